@@ -1,0 +1,1 @@
+"""Find graphical symbols and handwritten words by example."""

@@ -1,0 +1,1 @@
+"""Users' images, pages, labels and boxes."""

@@ -1,0 +1,53 @@
+"""What a collection is: a list of named images, made without decoding any of them."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+from symbrowser.core.arrays import Image
+
+
+class Source(Protocol):
+    """Where an item's pixels are. Small and picklable, so that another machine can load it."""
+
+    @property
+    def stamp(self) -> str:
+        """Text that changes whenever the pixels may have."""
+
+    def load(self) -> Image:
+        """Decode the image, from any thread. Raises ImageError if it is unreadable or has no ink."""
+
+
+@dataclass(frozen=True, slots=True)
+class Item:
+    name: str
+    """The path within the collection, with `/`; `scan.tif#3` is a file's third page."""
+    label: str | None
+    source: Source
+
+    def load(self) -> Image:
+        return self.source.load()
+
+
+@dataclass(frozen=True, slots=True)
+class Skipped:
+    name: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class Collection:
+    path: Path
+    """Absolute."""
+    items: list[Item]
+    """In natural order."""
+    skipped: list[Skipped]
+    """Files refused while listing. Indexing finds the rest, when it decodes them."""
+    label_source: str
+    """Where the labels came from: one of `label_sources`."""
+    label_sources: tuple[str, ...]
+    """Every source of labels that this collection offers, ending with 'none'."""
+    notes: tuple[str, ...] = ()
+    """What the user should know, such as that a label file names missing images."""
+    synthetic: bool = False
+    """Whether it is one of our generated samples."""

@@ -1,0 +1,69 @@
+"""Where the program keeps its files, and how it writes them."""
+
+import csv
+import os
+import secrets
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TextIO
+
+import platformdirs
+
+from symbrowser.core.errors import SymbrowserError
+
+StrPath = str | os.PathLike[str]
+
+FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+
+def cache_folder() -> Path:
+    """For what can be computed again."""
+    return Path(os.environ.get("SYMBROWSER_CACHE") or platformdirs.user_cache_dir("symbrowser", False))
+
+
+def data_folder() -> Path:
+    """For what the user made: verdicts, names and the window's layout."""
+    return Path(os.environ.get("SYMBROWSER_DATA") or platformdirs.user_data_dir("symbrowser", False))
+
+
+@contextmanager
+def replacing(path: StrPath) -> Iterator[Path]:
+    """Yield a temporary path that takes the place of `path` only once it is written whole."""
+    path = Path(path)
+    draft = path.with_name(f".{secrets.token_hex(6)}.draft{path.suffix}")
+    try:
+        try:
+            yield draft
+            with draft.open("rb+") as file:
+                os.fsync(file.fileno())
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise write_error(path, error) from error
+
+
+def write_error(path: Path, error: OSError) -> SymbrowserError:
+    reason = error.strerror or error
+    return SymbrowserError(f"Cannot write {path}: {reason}. Free some space or choose another place.")
+
+
+def write_csv(stream: TextIO, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Write a table in which text that a spreadsheet would run as a formula gets a leading apostrophe."""
+    writer = csv.writer(stream, lineterminator="\n")
+    writer.writerow(map(_inert, header))
+    writer.writerows(map(_inert, row) for row in rows)
+
+
+def save_csv(path: StrPath, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    # Spreadsheets on Windows need the byte-order mark to see UTF-8.
+    with (
+        replacing(path) as draft,
+        draft.open("w", encoding="utf-8-sig", errors="replace", newline="") as file,
+    ):
+        write_csv(file, header, rows)
+
+
+def _inert(cell: object) -> object:
+    return f"'{cell}" if isinstance(cell, str) and cell.startswith(FORMULA_STARTS) else cell

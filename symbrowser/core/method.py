@@ -1,0 +1,91 @@
+"""What a retrieval method provides. Methods know nothing of files, names or labels."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import ClassVar, Generic, Literal, TypeVar
+
+import numpy as np
+
+from symbrowser.core.arrays import Array, Arrays, Codes, Image
+from symbrowser.core.exhibits import Atoms, Exhibit, Place
+from symbrowser.core.progress import Progress
+
+F = TypeVar("F")
+"""A method's own description of one image."""
+
+Kind = Literal["symbols", "words"]
+KINDS: tuple[Kind, ...] = ("symbols", "words")
+
+
+@dataclass(frozen=True)
+class Pose:
+    """How a hit may be turned relative to the query."""
+
+    rotation: bool = True
+    mirror: bool = True
+
+
+class Matcher(ABC, Generic[F]):
+    """Compares queries with a collection's codes. It never changes, so any thread may use it."""
+
+    @abstractmethod
+    def scores(self, query: F, pose: Pose) -> Array:
+        """Return one finite score per item; higher is better, and an item scores highest with itself."""
+
+    def typed_scores(self, renderings: Sequence[F]) -> Array:
+        """Score the items against several renderings of one typed word."""
+        return np.max([self.scores(rendering, Pose()) for rendering in renderings], axis=0)
+
+    @abstractmethod
+    def vectors(self, items: Array) -> Array:
+        """Return a fixed-length vector for each of the items, for the map."""
+
+    @abstractmethod
+    def inspect(self, image: Image) -> list[Exhibit]:
+        """Show how the method sees an image."""
+
+    @abstractmethod
+    def compare(self, query: Image, hit: Image, pose: Pose) -> list[Exhibit]:
+        """Show why a hit matches the query."""
+
+    def atoms(self) -> Atoms | None:
+        """Picture the dictionary, if the method has one."""
+        return None
+
+    def places(self, atom: int, load: Callable[[int], Image], count: int) -> list[Place]:
+        """Return up to `count` places in the collection that use an atom, the strongest first."""
+        return []
+
+
+@dataclass(frozen=True)
+class Method(ABC, Generic[F]):
+    """The steps from images to a matcher. Subclasses' fields are their parameters."""
+
+    switches: ClassVar[frozenset[str]] = frozenset()
+    """The fields of `Pose` that the matcher honours."""
+
+    training_images: ClassVar[int] = 0
+    """The most images that `train` is given; 0 for a method with no dictionary."""
+
+    @abstractmethod
+    def describe(self, image: Image) -> F:
+        """Describe any image that has ink, however small or large."""
+
+    def train(
+        self, sample: Sequence[F], *, start: Arrays | None, rng: np.random.Generator, progress: Progress
+    ) -> Arrays:
+        """Learn a dictionary or, given `start`, enrich that one without forgetting what it knew."""
+        return {}
+
+    @abstractmethod
+    def encode(self, features: Sequence[F], dictionary: Arrays) -> Codes:
+        """Code a few items. Each code depends on its item and the dictionary alone, so it is cached."""
+
+    def summarise(self, codes: Codes, dictionary: Arrays, *, progress: Progress) -> Arrays:
+        """Compute what depends on the whole collection: idf, centring, neighbours. Cached too."""
+        return {}
+
+    @abstractmethod
+    def matcher(self, codes: Codes, dictionary: Arrays, summary: Arrays) -> Matcher[F]:
+        """Wrap the arrays, which may be read-only memory maps, without heavy work."""

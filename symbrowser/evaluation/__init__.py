@@ -1,0 +1,1 @@
+"""Metrics, studies and reports."""

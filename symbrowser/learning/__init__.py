@@ -1,0 +1,1 @@
+"""Sparse coding, dictionaries, mixtures and hidden Markov models."""

@@ -1,0 +1,1 @@
+"""Retrieval methods, each composed from features, learning and matching."""

@@ -1,0 +1,1 @@
+"""Collection + method + dictionary -> index -> hits: the path that every interface takes."""

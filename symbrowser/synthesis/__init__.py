@@ -1,0 +1,1 @@
+"""Drawing strokes and text, and distorting and degrading them."""

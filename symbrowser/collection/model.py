@@ -51,3 +51,5 @@ class Collection:
     """What the user should know, such as that a label file names missing images."""
     synthetic: bool = False
     """Whether it is one of our generated samples."""
+    cut: str = ""
+    """How the items were cut from the files, if they were; each cut of one path has its own cache."""

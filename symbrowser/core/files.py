@@ -14,6 +14,9 @@ from symbrowser.core.errors import SymbrowserError
 
 StrPath = str | os.PathLike[str]
 
+DRAFTS = ".*.draft*"
+"""The pattern of the temporary files that a killed program may leave."""
+
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
@@ -28,11 +31,13 @@ def data_folder() -> Path:
 
 
 @contextmanager
-def replacing(path: StrPath) -> Iterator[Path]:
+def replacing(path: StrPath, *, make_folder: bool = False) -> Iterator[Path]:
     """Yield a temporary path that takes the place of `path` only once it is written whole."""
     path = Path(path)
     draft = path.with_name(f".{secrets.token_hex(6)}.draft{path.suffix}")
     try:
+        if make_folder:
+            path.parent.mkdir(parents=True, exist_ok=True)
         try:
             yield draft
             with draft.open("rb+") as file:

@@ -1,0 +1,7 @@
+"""`python -m symbrowser`."""
+
+import sys
+
+from symbrowser.cli.main import main
+
+sys.exit(main())

@@ -1,0 +1,16 @@
+"""`symbrowser cache`."""
+
+from argparse import ArgumentParser, Namespace
+
+from symbrowser.core.files import cache_folder
+from symbrowser.retrieval.cache import cache_limit, cache_size, clear_cache
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--clear", action="store_true", help="delete all indexes; verdicts and names stay")
+
+
+def run(arguments: Namespace) -> None:
+    if arguments.clear:
+        clear_cache()
+    print(f"{cache_size() / 1e6:,.1f} MB of at most {cache_limit() / 1e6:,.0f} MB, in {cache_folder()}")

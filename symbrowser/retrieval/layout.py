@@ -1,0 +1,56 @@
+"""Lays a collection out in two dimensions, with similar items close together."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from symbrowser.core.arrays import Array, unit_rows
+from symbrowser.retrieval.index import Index
+
+MOST_ITEMS = 1500
+_CELLS_AN_ITEM = 2.2
+_ASPECT = 1.7
+
+
+@dataclass(frozen=True)
+class Layout:
+    positions: Array
+    """The items shown, as positions in `Index.items`."""
+    cells: Array
+    """(items, 2) the column and row of each; no two share a cell."""
+
+
+def lay_out(index: Index, include: Sequence[int] = (), cell_aspect: float = 1.0) -> Layout:
+    """Map all items by t-SNE or, past MOST_ITEMS, those in `include` and a sample of the rest."""
+    by_chance = np.argsort(index.digests, kind="stable")
+    wanted = np.isin(by_chance, include)
+    positions = np.concatenate([by_chance[wanted], by_chance[~wanted]])[:MOST_ITEMS]
+    vectors = unit_rows(np.asarray(index.matcher.vectors(index.survey.rows[positions]), np.float32))
+    return Layout(positions, _snapped(_embedded(vectors), _ASPECT / cell_aspect))
+
+
+def _embedded(vectors: Array) -> Array:
+    from sklearn.manifold import TSNE
+
+    if len(vectors) < 4:
+        return np.column_stack([np.arange(len(vectors)), np.zeros(len(vectors))])
+    perplexity = min(20.0, (len(vectors) - 1) / 3)
+    return TSNE(perplexity=perplexity, max_iter=450, angle=0.7, init="random", random_state=0).fit_transform(
+        vectors
+    )
+
+
+def _snapped(points: Array, aspect: float) -> Array:
+    """Give each point the nearest free cell, so that thumbnails never overlap yet clusters stay apart."""
+    rows = int(np.ceil(np.sqrt(len(points) * _CELLS_AN_ITEM / aspect)))
+    columns = int(np.ceil(len(points) * _CELLS_AN_ITEM / rows))
+    spread = np.maximum(np.ptp(points, axis=0), 1e-9)
+    targets = (points - points.min(axis=0)) / spread * (columns - 1, rows - 1)
+    free = np.indices((columns, rows)).reshape(2, -1).T.astype(float)
+    cells = np.empty((len(points), 2), int)
+    for number, target in enumerate(targets):
+        nearest = np.argmin(np.sum((free - target) ** 2, axis=1))
+        cells[number] = free[nearest]
+        free[nearest] = np.inf
+    return cells

@@ -1,0 +1,93 @@
+"""Sorts the files at a path into images, the documents that may describe them, and what is refused."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from symbrowser.collection.decoding import IMAGE_SUFFIXES, Page, pages_of
+from symbrowser.collection.listing import File, list_folder, list_zip, natural_key
+from symbrowser.collection.model import Skipped
+from symbrowser.core.errors import ImageError, SymbrowserError
+
+_DOCUMENT_SUFFIXES = frozenset({".csv", ".tsv", ".xml", ".json", ".txt", ".gtp", ".yaml", ".yml", ".names"})
+_ADVICE = {
+    **dict.fromkeys(
+        (".heic", ".heif", ".jxl", ".psd", ".xcf", ".tga", ".pcx", ".ico", ".dng", ".cr2", ".nef", ".djvu"),
+        "its format is not supported; export it as PNG or TIFF",
+    ),
+    **dict.fromkeys(
+        (".dwg", ".dxf", ".dgn", ".eps", ".ps", ".ai", ".emf", ".wmf", ".svgz"),
+        "its format is not supported; export it as PDF",
+    ),
+    **dict.fromkeys((".xlsx", ".xls", ".ods"), "it is a workbook; save any labels in it as CSV"),
+    **dict.fromkeys((".rar", ".7z", ".tar", ".gz", ".tgz"), "it is an archive; unpack it first"),
+    ".zip": "it is a zip among other files; open it by itself",
+}
+
+
+@dataclass
+class Contents:
+    pages: dict[str, Page] = field(default_factory=dict)
+    """By item name, in natural order."""
+    documents: list[File] = field(default_factory=list)
+    skipped: list[Skipped] = field(default_factory=list)
+
+
+def list_contents(path: Path) -> Contents:
+    """List a folder, a zip or one file, reading no more than a few headers."""
+    contents = Contents()
+    try:
+        if path.is_dir():
+            files = _unzipped(list(list_folder(path, contents.skipped)), contents.skipped)
+        elif not path.is_file():
+            raise SymbrowserError(f"There is no folder or file at {path}. Check the path.")
+        elif path.suffix.lower() == ".zip":
+            files = list_zip(str(path))
+        else:
+            files = [File.at(path)]
+    except (ImageError, OSError) as error:
+        raise SymbrowserError(f"Cannot open {path}: {error}. Choose another collection.") from error
+    for file in sorted(files, key=lambda file: natural_key(file.name)):
+        _add(file, contents)
+    return contents
+
+
+def documents_beside(path: Path) -> list[File]:
+    """List the documents that may describe a file which was opened by itself."""
+    return [file for file in list_folder(path.parent, [], depth=1) if file.suffix in _DOCUMENT_SUFFIXES]
+
+
+def _unzipped(files: list[File], skipped: list[Skipped]) -> list[File]:
+    """Look inside a folder's zips, unless it has images too: they are probably the zips' unpacked copies."""
+    if any(file.suffix in IMAGE_SUFFIXES for file in files):
+        return files
+    found = []
+    for file in files:
+        try:
+            found += list_zip(file.path, file.name + "/") if file.suffix == ".zip" else [file]
+        except ImageError as error:
+            skipped.append(Skipped(file.name, str(error)))
+    return found
+
+
+def _add(file: File, contents: Contents) -> None:
+    suffix = file.suffix
+    if suffix in _DOCUMENT_SUFFIXES:
+        contents.documents.append(file)
+    elif suffix in _ADVICE:
+        contents.skipped.append(Skipped(file.name, _ADVICE[suffix]))
+    elif suffix in IMAGE_SUFFIXES or _has_image_header(file):
+        try:
+            pages = pages_of(file)
+        except ImageError as error:
+            contents.skipped.append(Skipped(file.name, str(error)))
+            return
+        for number, page in enumerate(pages, 1):
+            contents.pages[f"{file.name}#{number}" if len(pages) > 1 else file.name] = page
+
+
+def _has_image_header(file: File) -> bool:
+    try:
+        Page(file).size()
+    except ImageError:
+        return False
+    return True

@@ -3,6 +3,7 @@
 import cv2
 import numpy as np
 
+from symbrowser.collection.polarity import ink_is_light
 from symbrowser.core.arrays import Array, Image
 from symbrowser.core.errors import ImageError
 
@@ -50,12 +51,16 @@ def dark_on_light(grey: Image, alpha: Image | None = None) -> Image:
     elif alpha is not None and not alpha.any():
         raise ImageError("it has no ink")
     require_ink(grey)
-    return np.invert(grey, out=grey) if _ink_is_light(_glance(grey, _GLANCE)) else grey
+    return np.invert(grey, out=grey) if ink_is_light(_glance(grey, _GLANCE)) else grey
 
 
 def _glance(image: Image, side: int) -> Image:
-    step = -(-max(image.shape) // side)
-    return np.ascontiguousarray(image[::step, ::step])
+    """Thin an image out evenly, keeping its first and last rows and columns."""
+    step = max(image.shape) / side
+    if step <= 1:
+        return image
+    rows, columns = (np.linspace(0, size - 1, int(size / step) + 1, dtype=int) for size in image.shape)
+    return image[np.ix_(rows, columns)]
 
 
 def _alpha_is_ink(grey: Image, alpha: Image) -> bool:
@@ -76,29 +81,3 @@ def _lay_on_paper(grey: Image, alpha: Image) -> None:
     for top in range(0, len(grey), 256):
         rows, cover = grey[top : top + 256], alpha[top : top + 256].astype(np.uint16)
         rows[:] = (rows * cover + paper * (255 - cover) + 127) // 255
-
-
-def _ink_is_light(grey: Image) -> bool:
-    """Paper usually has most of the area and most of the border. Where they disagree, shape decides."""
-    threshold, light = cv2.threshold(grey, 0, 1, cv2.THRESH_BINARY | cv2.THRESH_OTSU)
-    if not contrast(grey):
-        return threshold < 128 and int(grey[0, 0]) < 128
-    area = cv2.countNonZero(light) / light.size
-    border = float(np.concatenate([light[0], light[-1], light[:, 0], light[:, -1]]).mean())
-    if area > 0.5:
-        return border < 0.5 and _is_silhouette(light)
-    if border > 0.5:
-        return not _is_silhouette(1 - light) and area < 0.35
-    return area + border < 0.7
-
-
-def _is_silhouette(inner: Image) -> bool:
-    """Tell one solid shape from paper within a frame, which is cut up, written on or a plain rectangle."""
-    _, parts, statistics, _ = cv2.connectedComponentsWithStats(inner, connectivity=4)
-    largest = 1 + int(statistics[1:, cv2.CC_STAT_AREA].argmax())
-    *_, width, height, area = statistics[largest]
-    if area < 0.95 * inner.sum():
-        return False
-    outlines, _ = cv2.findContours((parts == largest).view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)
-    lengths = [len(outline) for outline in outlines]
-    return max(lengths) > 0.5 * sum(lengths) and area < 0.85 * inner.size

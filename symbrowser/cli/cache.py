@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 from symbrowser.core.files import cache_folder
-from symbrowser.retrieval.cache import cache_limit, cache_size, clear_cache
+from symbrowser.retrieval.cache import cache_usage, clear_cache
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -13,4 +13,4 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     if arguments.clear:
         clear_cache()
-    print(f"{cache_size() / 1e6:,.1f} MB of at most {cache_limit() / 1e6:,.0f} MB, in {cache_folder()}")
+    print(f"{cache_usage()}, in {cache_folder()}")

@@ -22,7 +22,9 @@ def run(arguments: Namespace) -> None:
             print(f"{entry.name} ({entry.kind}): {entry.title}")
             for name, parameter in declared.items():
                 print(f"    {name}={parameter.default}  ({parameter.allowed})\n        {parameter.help}")
-        details = [(name, it.default, it.allowed, it.help) for name, it in declared.items()]
+        details: list[tuple[object, ...]] = [
+            (name, it.default, it.allowed, it.help) for name, it in declared.items()
+        ]
         rows += [(entry.name, entry.kind, *detail) for detail in details or [(None,) * 4]]
     if arguments.format != "table":
         print_rows(_COLUMNS, rows, arguments.format)

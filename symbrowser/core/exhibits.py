@@ -6,6 +6,8 @@ pixel. Angles are radians from +x towards +y, which is clockwise on screen.
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from symbrowser.core.arrays import Array, Image
 from symbrowser.core.geometry import Box
 
@@ -71,6 +73,16 @@ class InterestPoints(Exhibit):
     """(points, atoms), mostly zero."""
     reconstructions: Array | None = None
     """The histograms as rebuilt from their codes."""
+
+    def contour_in(self, point: int, ring: int, sector: int) -> Array:
+        """Return the contour points that lie in one log-polar bin of a point."""
+        assert self.rings is not None
+        offsets = self.contour - self.points[point]
+        radii = np.linalg.norm(offsets, axis=1)
+        turns = (np.arctan2(offsets[:, 1], offsets[:, 0]) - self.orientations[point]) / (2 * np.pi) % 1
+        inner, outer = self.rings[point, ring : ring + 2]
+        in_sector = (turns * self.histograms.shape[2]).astype(int) == sector
+        return self.contour[in_sector & (inner <= radii) & (radii < outer)]
 
 
 @dataclass(frozen=True)

@@ -47,8 +47,8 @@ def cache_limit() -> int:
     return int(float(os.environ.get("SYMBROWSER_CACHE_GB") or DEFAULT_LIMIT_GB) * 1e9)
 
 
-def cache_size() -> int:
-    return _size(_root())
+def cache_usage() -> str:
+    return f"{_size(_root()) / 1e6:,.1f} MB used of {cache_limit() / 1e6:,.0f} MB"
 
 
 def clear_cache() -> None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from symbrowser.core.arrays import Array, unit_rows
+from symbrowser.core.progress import SILENT, Progress
 from symbrowser.retrieval.index import Index
 
 MOST_ITEMS = 1500
@@ -21,8 +22,11 @@ class Layout:
     """(items, 2) the column and row of each; no two share a cell."""
 
 
-def lay_out(index: Index, include: Sequence[int] = (), cell_aspect: float = 1.0) -> Layout:
+def lay_out(
+    index: Index, include: Sequence[int] = (), cell_aspect: float = 1.0, progress: Progress = SILENT
+) -> Layout:
     """Map all items by t-SNE or, past MOST_ITEMS, those in `include` and a sample of the rest."""
+    progress("Laying out the map", 0, 0)
     by_chance = np.argsort(index.digests, kind="stable")
     wanted = np.isin(by_chance, include)
     positions = np.concatenate([by_chance[wanted], by_chance[~wanted]])[:MOST_ITEMS]

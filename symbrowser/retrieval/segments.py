@@ -37,7 +37,7 @@ def read_segments(folder: Path) -> list[Segment]:
 
 
 def write_segment(folder: Path, digests: Array, codes: Codes) -> Segment:
-    arrays = {}
+    arrays: dict[str, Array | Iterator[Array]] = {}
     for name, column in codes.items():
         if isinstance(column, Ragged):
             arrays |= {name: column.values, name + _OFFSETS: column.offsets}

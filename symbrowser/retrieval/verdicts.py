@@ -1,6 +1,6 @@
 """Users' verdicts on hits and their names for images, stored by digest so that they follow the pixels."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from symbrowser.retrieval.database import transaction
 
@@ -42,3 +42,11 @@ def save_names(names: Mapping[int, str | None]) -> None:
                 database.execute("DELETE FROM names WHERE image = ?", (image,))
             else:
                 database.execute("REPLACE INTO names VALUES (?, ?)", (image, name))
+
+
+def forget(images: Iterable[int]) -> None:
+    """Delete every verdict on these images, and their names."""
+    rows = [(image,) for image in images]
+    with transaction(_SCHEMA) as database:
+        database.executemany("DELETE FROM verdicts WHERE image = ?", rows)
+        database.executemany("DELETE FROM names WHERE image = ?", rows)

@@ -1,0 +1,1 @@
+"""The Dictionary view: atoms, training and parameters."""

@@ -1,0 +1,87 @@
+"""Every atom as a picture, with its usage and idf."""
+
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QSize, Signal
+from PySide6.QtGui import QPixmap
+from PySide6.QtWidgets import QComboBox
+
+from symbrowser.core.arrays import Array
+from symbrowser.core.exhibits import Atoms
+from symbrowser.gui.exhibits.histogram import histogram_pixmap
+from symbrowser.gui.pictures import resized_within, to_pixmap
+from symbrowser.gui.session import Session
+from symbrowser.gui.widgets.card import Card
+from symbrowser.gui.widgets.card_grid import CardGrid
+from symbrowser.gui.widgets.controls import ElidedLabel, Panel, counted, label, row
+from symbrowser.retrieval.index import Index
+
+
+class AtomsPanel(Panel):
+    chosen = Signal(int, str)
+    """An atom and its name; -1 for none."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.atoms: Atoms | None = None
+        self._order: Array = np.empty(0, int)
+        self.grid = CardGrid(session.thumbnails, lines=2, size=64)
+        self.grid.setAccessibleName("Dictionary")
+        self._count, self._caption = ElidedLabel(role="muted"), label(role="muted", wrap=True)
+        self._sorting = QComboBox()
+        self._sorting.addItems(["Most used first", "Least used first", "By number"])
+        self._worker = session.jobs.worker("atoms")
+        self.fill(
+            row(label("Dictionary", "heading"), (self._count, 1), self._sorting),
+            self._caption,
+            (self.grid, 1),
+        )
+        self._sorting.currentIndexChanged.connect(lambda: self._show(self.atoms))
+        self.grid.picked.connect(self._announce)
+
+    def follow(self, index: Index | None) -> None:
+        self._worker.cancel()
+        self._show(None, "The dictionary's shapes appear here once the collection is indexed.")
+        if index:
+            none = "This method compares images directly, so it has no dictionary."
+            self._worker.start(lambda _: index.matcher.atoms(), lambda atoms: self._show(atoms, none))
+
+    def _show(self, atoms: Atoms | None, otherwise: str = "") -> None:
+        self.atoms = atoms
+        self._caption.setText(atoms.caption if atoms else "")
+        self._count.setText(counted(len(atoms.usage), atoms.noun) if atoms else "")
+        self._sorting.setVisible(atoms is not None)
+        if atoms is None:
+            self.grid.show_nothing(otherwise)
+            self.chosen.emit(-1, "")
+            return
+        keys = (-atoms.usage.astype(float), atoms.usage, np.arange(len(atoms.usage)))[
+            self._sorting.currentIndex()
+        ]
+        self._order = np.argsort(keys, kind="stable")
+        self.grid.show_cards(len(self._order), self._card)
+        self.grid.select(0)
+        self._announce(0)
+
+    def _announce(self, number: int) -> None:
+        if self.atoms:
+            self.chosen.emit(int(self._order[number]), f"{self.atoms.noun} {self._order[number]}")
+
+    def _card(self, number: int) -> Card:
+        assert self.atoms is not None
+        atoms, atom = self.atoms, int(self._order[number])
+        users = counted(int(atoms.usage[atom]), "item")
+        idf = "" if atoms.idf is None else f"idf {atoms.idf[atom]:.2f}"
+        tip = f"{atoms.noun} {atom}, used by {users}" + (
+            f"\nRarity ({idf}): rare ones weigh more" if idf else ""
+        )
+        return Card(partial(_picture, atoms, atom), title=users, subtitle=idf or f"no. {atom}", tip=tip)
+
+
+def _picture(atoms: Atoms, atom: int, size: QSize) -> QPixmap:
+    values = atoms.pictures[atom]
+    if values.dtype == np.uint8:
+        return to_pixmap(resized_within(values, size.width(), size.height()))
+    return histogram_pixmap(values, round(1.5 * min(size.width(), size.height())), polar=atoms.polar)

@@ -1,0 +1,1 @@
+"""The Search view: collection, query, results and inspector."""

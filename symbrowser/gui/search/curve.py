@@ -1,0 +1,116 @@
+"""The query's precision-recall curve, beside the collection's mean curve."""
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QEvent, QPointF, Qt, Signal
+
+from symbrowser.evaluation.retrieval import Evaluation, evaluate
+from symbrowser.gui.search.state import SearchState
+from symbrowser.gui.theme import theme
+from symbrowser.gui.widgets.controls import ElidedLabel, Panel, label, placeholder, row
+from symbrowser.gui.widgets.plot import Plot
+
+_QUERIES_FOR_THE_MEAN = 150
+
+
+class CurvePanel(Panel):
+    pointed = Signal(int)
+    """The number in the results of the hit under the pointer, or -1."""
+
+    def __init__(self, state: SearchState) -> None:
+        super().__init__()
+        self._state = state
+        self.mean: Evaluation | None = None
+        self.plot = Plot("Recall", "Precision")
+        self.plot.setRange(xRange=(0, 1), yRange=(0, 1), padding=0.03)
+        self.plot.getAxis("left").setTicks([[(0, "0"), (0.5, "0.5"), (1, "1")]])
+        self.plot.legend.anchor((0, 1), (0, 1), (2, -2))
+        self.plot.setMinimumHeight(110)
+        self.plot.setToolTip(
+            "Of the hits so far, the share that is right (precision),\n"
+            "against the share of all right answers found (recall)."
+        )
+        self.figures = ElidedLabel(role="muted")
+        self.figures.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self._empty = placeholder()
+        self._marker = pg.ScatterPlotItem(size=9, pen=None)
+        self._averager = state.session.jobs.worker("mean curve")
+        self._averaged: object = None
+        self.fill(
+            row(label("Precision and recall", "heading"), (self.figures, 1)), (self.plot, 1), (self._empty, 1)
+        )
+        self.plot.scene().sigMouseMoved.connect(self._hover)
+        state.answered.connect(self._follow_answer)
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self._marker.clear()
+        self._show_figures()
+        self.pointed.emit(-1)
+
+    def _follow_answer(self) -> None:
+        answer, index = self._state.answer, self._state.session.index
+        if index is not self._averaged:  # started only now, so that it never delays the first results
+            self._averager.cancel()
+            self.mean = self._averaged = None
+            if index and answer and answer.curve:
+                self._averaged = index
+                self._averager.start(
+                    lambda job: evaluate(index, most_queries=_QUERIES_FOR_THE_MEAN, progress=job),
+                    self._keep_mean,
+                )
+        self._draw()
+
+    def _keep_mean(self, mean: Evaluation) -> None:
+        self.mean = mean
+        self._draw()
+
+    def _draw(self) -> None:
+        answer = self._state.answer
+        curve = answer.curve if answer else None
+        self.plot.setVisible(curve is not None)
+        self._empty.setVisible(curve is None)
+        self._show_figures()
+        if curve is None:
+            lonely = answer is not None and answer.label is not None
+            self._empty.setText(
+                "No other item has this label."
+                if lonely
+                else "A query with a label gets a curve of its right answers here."
+            )
+            return
+
+        def draw() -> None:
+            colours = theme.colours
+            if self.mean:
+                name = f"Mean of {self.mean.queries} queries: mAP {self.mean.map:.2f}"
+                self.plot.line(
+                    self.mean.recall,
+                    self.mean.precision,
+                    colours.muted,
+                    name,
+                    width=1.5,
+                    style=Qt.PenStyle.DashLine,
+                )
+            self.plot.line(np.r_[0, curve.recall], np.r_[curve.precision[0], curve.precision], colours.accent)
+            self._marker.clear()
+            self.plot.addItem(self._marker)
+
+        self.plot.draw(draw)
+
+    def _show_figures(self) -> None:
+        curve = self._state.answer.curve if self._state.answer else None
+        self.figures.setText(f"AP {curve.average_precision:.3f} · AUC-PR {curve.auc_pr:.3f}" if curve else "")
+
+    def _hover(self, at: QPointF) -> None:
+        answer = self._state.answer
+        if answer is None or answer.curve is None:
+            return
+        curve, point = answer.curve, self.plot.getViewBox().mapSceneToView(at)
+        nearest = int(np.argmin(np.hypot(4 * (curve.recall - point.x()), curve.precision - point.y())))
+        number = answer.number_at(int(curve.ranks[nearest]))
+        self._marker.setData(
+            [curve.recall[nearest]], [curve.precision[nearest]], brush=theme.colours.contrast
+        )
+        self.figures.setText(f"Rank {number + 1:,}: {curve.precision[nearest]:.0%} right")
+        listed = number < len(answer.ranks) and answer.ranks[number] == number + 1
+        self.pointed.emit(number if listed else -1)

@@ -1,0 +1,43 @@
+"""Stands where the results will be while there is no index, and says what would bring them."""
+
+from PySide6.QtWidgets import QWidget
+
+from symbrowser.gui.session import Session
+from symbrowser.gui.widgets.controls import STRETCH, button, column, placeholder, row
+from symbrowser.gui.widgets.convergence import Convergence
+
+
+class Waiting(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._text = placeholder()
+        self._convergence = Convergence(session)
+        self._convergence.setMaximumSize(420, 220)
+        self._resume = button("", lambda: session.build(session.setup), "play")
+        self._boxes = button("Search the annotated boxes", self._open_boxes, "box")
+        buttons = row(STRETCH, self._boxes, self._resume, STRETCH)
+        self.setLayout(
+            column(STRETCH, self._text, buttons, (row(STRETCH, (self._convergence, 10), STRETCH), 3), STRETCH)
+        )
+        session.indexer.busy_changed.connect(self._follow)
+        session.indexer.measured.connect(self._convergence.show)
+        session.collection_changed.connect(self._follow)
+        self._follow()
+
+    def _follow(self) -> None:
+        busy, pages = self._session.indexer.busy, self._session.holds_pages
+        self._convergence.hide()
+        self._resume.setVisible(not busy)
+        self._boxes.setVisible(pages and not busy)
+        self._resume.setText("Treat each image as one item" if pages else "Resume indexing")
+        if busy:
+            self._text.setText("Getting to know the collection. The first results follow by themselves.")
+        elif pages:
+            self._text.setText("These look like whole pages, which the Pages tab searches.")
+        else:
+            self._text.setText("Indexing stopped before it was finished.")
+
+    def _open_boxes(self) -> None:
+        if self._session.collection:
+            self._session.open(self._session.collection.path, boxes=True)

@@ -1,0 +1,1 @@
+"""The guided tour, which drives the real views."""

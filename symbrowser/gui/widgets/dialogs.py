@@ -1,0 +1,49 @@
+"""Asking the user for files and folders."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+
+from symbrowser.gui.preferences import preferences
+
+IMAGE_FILES = "Images (*.png *.jpg *.jpeg *.tif *.tiff *.bmp *.gif *.p?m *.webp *.jp2 *.svg *.pdf)"
+
+
+def choose_folder(parent: QWidget, title: str) -> Path | None:
+    return _remembered(QFileDialog.getExistingDirectory(parent, title, str(_last_folder())))
+
+
+def choose_file(parent: QWidget, title: str, kinds: str) -> Path | None:
+    return _remembered(
+        QFileDialog.getOpenFileName(parent, title, str(_last_folder()), f"{kinds};;All files (*)")[0]
+    )
+
+
+def choose_target(parent: QWidget, title: str, name: str, formats: Mapping[str, str]) -> Path | None:
+    """Ask where to save. `formats` maps suffixes such as '.csv' to their names; the path has one of them."""
+    filters = {f"{description} (*{suffix})": suffix for suffix, description in formats.items()}
+    typed, chosen = QFileDialog.getSaveFileName(parent, title, str(_last_folder() / name), ";;".join(filters))
+    path = _remembered(typed)
+    if path is None or path.suffix.lower() in formats:
+        return path
+    path = path.with_name(path.name + filters.get(chosen, next(iter(formats))))
+    # The dialog has only checked the name as typed.
+    if (
+        path.exists()
+        and QMessageBox.question(parent, title, "That file exists. Replace it?")
+        != QMessageBox.StandardButton.Yes
+    ):
+        return None
+    return path
+
+
+def _last_folder() -> Path:
+    return Path(str(preferences().value("folder", str(Path.home()))))
+
+
+def _remembered(chosen: str) -> Path | None:
+    if not chosen:
+        return None
+    preferences().setValue("folder", str(Path(chosen).parent))
+    return Path(chosen)

@@ -50,7 +50,7 @@ def ksvd(
     if kept.shape[1] != signals.shape[1]:
         raise UsageError("The atoms to start from must have as many values as the signals.")
     rng = np.random.default_rng(seed)
-    wanted = len(kept) + max(n_atoms - len(kept), n_atoms // 4, 1)
+    wanted = dictionary_size(n_atoms, len(kept))
     sizes = _sample_sizes(len(signals), wanted, iterations)
     report = _Report(progress, sum(sizes))
 
@@ -74,6 +74,11 @@ def ksvd(
     if len(atoms) < wanted:
         progress.note(f"The dictionary has {len(atoms)} atoms, not {wanted}: few of the signals differ.")
     return atoms
+
+
+def dictionary_size(asked: int, kept: int) -> int:
+    """Enriching always adds atoms, because the old ones may not change."""
+    return max(asked, kept + max(asked // 4, 1))
 
 
 class _Report(Progress):

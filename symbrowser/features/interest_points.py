@@ -1,0 +1,107 @@
+"""Interest points, and the two descriptors that the paper computes at them: SCIP and SIFT."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import cv2
+import numpy as np
+
+from symbrowser.core.arrays import Array, Image
+from symbrowser.core.exhibits import InterestPoints
+from symbrowser.features.canvas import Canvas, to_canvas
+from symbrowser.features.log_polar import log_polar_histograms, mean_distances
+
+_RADIUS, _MARGIN = 40, 10
+_CONTOUR_POINTS = 300
+_FEWEST_POINTS = 8
+_INNER_RING, _OUTER_RING = 0.4, 2.5
+"""In mean distances from the point to the contour."""
+
+
+@dataclass(frozen=True)
+class LocalFeatures:
+    """Histograms around oriented points, in the original image's pixels; see `InterestPoints`."""
+
+    contour: Array
+    points: Array
+    orientations: Array
+    histograms: Array
+    rings: Array | None
+    reaches: Array
+    """(points,) how far around each point a picture of it should extend."""
+
+    @property
+    def descriptors(self) -> Array:
+        return self.histograms.reshape(len(self.histograms), -1)
+
+    def exhibit(self, image: Image, title: str, caption: str, **coding: Array) -> InterestPoints:
+        return InterestPoints(
+            title=title,
+            caption=caption,
+            image=image,
+            contour=self.contour,
+            points=self.points,
+            orientations=self.orientations,
+            rings=self.rings,
+            histograms=self.histograms,
+            **coding,
+        )
+
+
+def shape_contexts(
+    canvas: Canvas, contour: Array, points: Array, orientations: Array, rings: Array, sectors: int
+) -> LocalFeatures:
+    """Describe points given in the canvas's pixels."""
+    histograms = log_polar_histograms(points, orientations, contour, rings, sectors)
+    edges = np.pad(rings, ((0, 0), (1, 0))) * canvas.step.mean()
+    located = canvas.in_original(contour), canvas.in_original(points)
+    return LocalFeatures(*located, orientations, histograms, edges, edges[:, -1] / 4)
+
+
+def scip(image: Image, angles: int, radii: int) -> LocalFeatures:
+    """Return the shape contexts of the interest points, each summing to one."""
+    canvas, contour, keypoints = _detect(image)
+    points, orientations = _poses(keypoints)
+    edges = np.geomspace(_OUTER_RING, _INNER_RING, radii, dtype=np.float32)[::-1]
+    rings = np.outer(mean_distances(points, contour), edges)
+    return shape_contexts(canvas, contour, points, orientations, rings, angles)
+
+
+def sift(image: Image) -> LocalFeatures:
+    """Return unit SIFT descriptors at the same points, as 16 cells of 8 directions."""
+    canvas, contour, keypoints = _detect(image)
+    keypoints, descriptors = _detector().compute(canvas.grey, keypoints)
+    points, orientations = _poses(keypoints)
+    histograms = descriptors.reshape(-1, 16, 8) / np.float32(512)  # OpenCV's unit length
+    reaches = np.array([3 * point.size for point in keypoints]) * canvas.step.mean()
+    located = canvas.in_original(contour), canvas.in_original(points)
+    return LocalFeatures(*located, orientations, histograms, None, reaches)
+
+
+def _detector() -> Any:
+    """Lowe's thresholds discard extrema along edges, which on a line drawing is nearly all of them."""
+    return cv2.SIFT.create(
+        nOctaveLayers=5, contrastThreshold=0.005, edgeThreshold=1000, sigma=1.1, enable_precise_upscale=True
+    )
+
+
+def _detect(image: Image) -> tuple[Canvas, Array, list[Any]]:
+    """Find difference-of-Gaussian extrema with their dominant orientations.
+
+    A symbol with hardly any, such as a bare line, also gets points spread along its contour and
+    facing its centre, so that it can still be found.
+    """
+    canvas = to_canvas(image, _RADIUS, _MARGIN)
+    contour = canvas.contour(_CONTOUR_POINTS)
+    keypoints = list(_detector().detect(canvas.grey))
+    if len(keypoints) < _FEWEST_POINTS:
+        centre_x, centre_y = contour.mean(axis=0)
+        for x, y in canvas.contour(2 * _FEWEST_POINTS).tolist():
+            angle = np.degrees(np.arctan2(centre_y - y, centre_x - x)) % 360
+            keypoints.append(cv2.KeyPoint(x, y, _RADIUS / 8, float(angle)))
+    return canvas, contour, keypoints
+
+
+def _poses(keypoints: list[Any]) -> tuple[Array, Array]:
+    poses = np.array([(*point.pt, point.angle) for point in keypoints], np.float32)
+    return poses[:, :2], np.radians(poses[:, 2])

@@ -1,0 +1,260 @@
+"""How well a method ranks a labelled collection."""
+
+import time
+from collections import Counter, defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from statistics import fmean
+from typing import NamedTuple
+
+import numpy as np
+
+from symbrowser.collection.model import Collection, Item
+from symbrowser.core.arrays import Array
+from symbrowser.core.errors import SymbrowserError, UsageError
+from symbrowser.core.method import Pose
+from symbrowser.core.parallel import parallel_map
+from symbrowser.core.parameters import Value, settings_of
+from symbrowser.core.progress import SILENT, Progress
+from symbrowser.evaluation.metrics import RECALL_LEVELS, Curve, curve_of, ranked
+from symbrowser.retrieval.index import Index
+from symbrowser.retrieval.query import Query
+from symbrowser.retrieval.survey import Survey, survey_collection
+
+_MOST_PAIRS = 25_000_000
+"""Queries times items: beyond it, the queries are a sample."""
+_FEWEST_SAMPLED = 200
+
+
+class Probe(NamedTuple):
+    """A query whose class is known."""
+
+    name: str
+    label: str
+    item: Item | None
+    """None for a typed word."""
+    position: int
+    """Among the items of its own collection."""
+    in_gallery: bool
+
+
+@dataclass(frozen=True)
+class Outcome:
+    probe: Probe
+    ranking: Array
+    """The gallery's positions, best first, without the query's own."""
+    curve: Curve
+    seconds: float
+    """Of processor time."""
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """Every measure is a mean over the queries."""
+
+    method: str
+    gallery: Sequence[Item] = field(repr=False)
+    outcomes: Sequence[Outcome] = field(repr=False)
+    left_out: int = 0
+    """Queries with no label, or with no match to find."""
+    sampled_from: int = 0
+    """How many queries there were to choose from, if these are a sample."""
+    settings: Mapping[str, Value] = field(default_factory=dict)
+
+    @property
+    def queries(self) -> int:
+        return len(self.outcomes)
+
+    @cached_property
+    def map(self) -> float:
+        return fmean(outcome.curve.average_precision for outcome in self.outcomes)
+
+    @cached_property
+    def auc_pr(self) -> float:
+        return fmean(outcome.curve.auc_pr for outcome in self.outcomes)
+
+    @property
+    def p_at_1(self) -> float:
+        return self.precision_at(1)
+
+    def precision_at(self, count: int) -> float:
+        return fmean(outcome.curve.precision_at(count) for outcome in self.outcomes)
+
+    @cached_property
+    def bullseye(self) -> float:
+        return fmean(outcome.curve.bullseye(with_query=outcome.probe.in_gallery) for outcome in self.outcomes)
+
+    @property
+    def milliseconds(self) -> float:
+        return 1000 * fmean(outcome.seconds for outcome in self.outcomes)
+
+    @property
+    def recall(self) -> Array:
+        return RECALL_LEVELS
+
+    @cached_property
+    def precision(self) -> Array:
+        """The mean interpolated precision at each level of `recall`."""
+        return np.mean([outcome.curve.interpolated for outcome in self.outcomes], axis=0)
+
+    @property
+    def notes(self) -> list[str]:
+        notes = []
+        if self.left_out:
+            noun = "query" if self.left_out == 1 else "queries"
+            notes.append(f"{self.left_out:,} {noun} left out, for want of a label or of a match to find.")
+        if self.sampled_from:
+            notes.append(f"The queries are a seeded sample: {self.queries:,} of {self.sampled_from:,}.")
+        return notes
+
+    def by_class(self) -> dict[str, "Evaluation"]:
+        groups = defaultdict(list)
+        for outcome in self.outcomes:
+            groups[outcome.probe.label].append(outcome)
+        return {label: Evaluation(self.method, self.gallery, groups[label]) for label in sorted(groups)}
+
+    def first_hits(self) -> Counter[tuple[str, str | None]]:
+        """Count the pairs of a query's class and its first hit's."""
+        return Counter((one.probe.label, self.gallery[one.ranking[0]].label) for one in self.outcomes)
+
+    def best_first(self) -> list[Outcome]:
+        return sorted(self.outcomes, key=lambda outcome: -outcome.curve.average_precision)
+
+
+@dataclass(frozen=True)
+class Trial:
+    """Queries and a gallery, on which any number of methods can be judged alike."""
+
+    gallery: Sequence[Item]
+    digests: Array
+    probes: Sequence[Probe]
+    left_out: int = 0
+    sampled_from: int = 0
+
+    def judge(
+        self,
+        method: str,
+        score: Callable[[Probe], Array],
+        settings: Mapping[str, Value] | None = None,
+        progress: Progress = SILENT,
+    ) -> Evaluation:
+        """`score` gives a query one number for each item of the gallery, and is called from any thread."""
+        numbers: dict[str | None, int] = {}
+        classes = np.array([numbers.setdefault(item.label, len(numbers)) for item in self.gallery])
+
+        def outcome(probe: Probe) -> Outcome:
+            started = time.thread_time()
+            scores = score(probe)
+            seconds = time.thread_time() - started
+            relevant = classes == numbers[probe.label]
+            ranking = ranked(scores, relevant, self.digests).astype(np.int32)
+            if probe.in_gallery:
+                ranking = ranking[ranking != probe.position]
+            return Outcome(probe, ranking, curve_of(relevant[ranking]), seconds)
+
+        outcomes = []
+        for answered in parallel_map(outcome, self.probes):
+            outcomes.append(answered)
+            progress(f"Evaluating {method}", len(outcomes), len(self.probes))
+        return Evaluation(method, self.gallery, outcomes, self.left_out, self.sampled_from, settings or {})
+
+
+def plan_trial(
+    gallery: Survey,
+    *,
+    queries: Collection | None = None,
+    typed: bool = False,
+    fonts: Sequence[Path] = (),
+    max_queries: int | None = None,
+    seed: int = 0,
+    progress: Progress = SILENT,
+) -> Trial:
+    """Choose the queries; see `evaluate`."""
+    if typed and queries is not None:
+        raise UsageError("Typed queries come from the labels: leave out the collection of queries.")
+    if max_queries is not None and max_queries < 1:
+        raise UsageError(f"max_queries cannot be {max_queries}: give 1 or more.")
+    sizes = Counter(item.label for item in gallery.items if item.label is not None)
+    if typed:
+        probes, offered = _typed_probes(sorted(sizes), fonts, progress), len(sizes)
+    else:
+        source = gallery if queries is None else survey_collection(queries, progress)
+        for file in source.skipped if source is not gallery else ():
+            progress.note(f"Skipped the query {file.name}: {file.reason}")
+        # In digest order, so that a sample does not depend on names.
+        candidates = ((source.items[at], at) for at in np.argsort(source.digests, kind="stable").tolist())
+        probes = [
+            Probe(item.name, item.label, item, position, source is gallery)
+            for item, position in candidates
+            if item.label is not None and sizes[item.label] > (source is gallery)
+        ]
+        offered = len(source.items)
+    if not probes:
+        raise SymbrowserError(
+            "No query has a match to find. Label the images, with class folders or a labels.csv, so that "
+            "some share a class."
+        )
+    limit = max_queries or max(_MOST_PAIRS // len(gallery.items), _FEWEST_SAMPLED)
+    chosen = [probes[number] for number in np.random.default_rng(seed).permutation(len(probes))[:limit]]
+    chosen.sort(key=lambda probe: probe.position)
+    sampled_from = len(probes) if len(chosen) < len(probes) else 0
+    return Trial(gallery.items, gallery.digests, chosen, offered - len(probes), sampled_from)
+
+
+def _typed_probes(words: Sequence[str], fonts: Sequence[Path], progress: Progress) -> list[Probe]:
+    from symbrowser.synthesis.text import render_word
+
+    probes, refusals = [], []
+    for position, word in enumerate(words):
+        progress("Checking the words", position, len(words))
+        try:
+            render_word(word, fonts)
+            probes.append(Probe(word, word, None, position, False))
+        except SymbrowserError as refusal:
+            refusals.append(refusal)
+    if refusals and not probes:
+        raise refusals[0]
+    if refusals:
+        progress.note(f"{len(refusals)} of the words cannot be typed. {refusals[0]}")
+    return probes
+
+
+def judge_index(
+    trial: Trial, index: Index, pose: Pose, fonts: Sequence[Path] = (), progress: Progress = SILENT
+) -> Evaluation:
+    def score(probe: Probe) -> Array:
+        if probe.item is None:
+            return index.scores(Query(text=probe.name, fonts=tuple(fonts)))
+        return index.scores(Query((probe.item.load(),), pose=pose))
+
+    return trial.judge(index.method_name, score, settings_of(index.method), progress)
+
+
+def evaluate(
+    index: Index,
+    *,
+    queries: Collection | None = None,
+    typed: bool = False,
+    fonts: Sequence[Path] = (),
+    pose: Pose | None = None,
+    max_queries: int | None = None,
+    seed: int = 0,
+    progress: Progress = SILENT,
+) -> Evaluation:
+    """Let each labelled item query the others, through the same search that users get.
+
+    The queries may instead be another collection's images or, if `typed`, each distinct label as text.
+    Beyond `max_queries` they are a seeded sample; by default that happens above 5,000 items.
+    """
+    trial = plan_trial(
+        index.survey,
+        queries=queries,
+        typed=typed,
+        fonts=fonts,
+        max_queries=max_queries,
+        seed=seed,
+        progress=progress,
+    )
+    return judge_index(trial, index, pose or Pose(), fonts, progress)

@@ -52,8 +52,19 @@ def list_contents(path: Path) -> Contents:
 
 
 def documents_beside(path: Path) -> list[File]:
-    """List the documents that may describe a file which was opened by itself."""
-    return [file for file in list_folder(path.parent, [], depth=1) if file.suffix in _DOCUMENT_SUFFIXES]
+    """List the documents that may describe an image which was opened by itself."""
+    if path.is_dir() or path.suffix.lower() == ".zip":
+        return []
+    files = [file for file in list_folder(path.parent, [], depth=1) if file.suffix in _DOCUMENT_SUFFIXES]
+    shared = (".csv", ".tsv", ".json", ".yaml", ".yml", ".names", "classes.txt")
+    return sorted(
+        (
+            file
+            for file in files
+            if Path(file.name).stem == path.stem or (not file.folder and file.name.lower().endswith(shared))
+        ),
+        key=lambda file: natural_key(file.name),
+    )
 
 
 def _unzipped(files: list[File], skipped: list[Skipped]) -> list[File]:

@@ -19,7 +19,8 @@ from symbrowser.core.errors import ImageError
 from symbrowser.core.files import StrPath
 
 _VECTOR_DECODERS = {".pdf": pdf, ".svg": svg}
-IMAGE_SUFFIXES = raster.SUFFIXES.union(_VECTOR_DECODERS)
+VECTOR_SUFFIXES = tuple(_VECTOR_DECODERS)
+IMAGE_SUFFIXES = raster.SUFFIXES.union(VECTOR_SUFFIXES)
 
 
 @dataclass(frozen=True, slots=True)

@@ -17,11 +17,17 @@ class DocumentError(SymbrowserError):
         super().__init__(f"{file.name}{f', line {line}' if line else ''}: {cause}. {remedy}.")
 
 
-def read_text(file: File) -> str:
+def read_text(file: File, limit: int = MAX_TEXT_BYTES) -> str:
     try:
-        return _read_bytes(file, MAX_TEXT_BYTES).decode("utf-8-sig")
+        return _read_bytes(file, limit).decode("utf-8-sig")
     except UnicodeDecodeError as error:
         raise DocumentError(file, "it is not UTF-8 text", "Save it as UTF-8") from error
+
+
+def read_lines(file: File) -> list[tuple[int, str]]:
+    """Return the lines that are not blank, stripped, with their numbers."""
+    lines = enumerate(read_text(file).splitlines(), 1)
+    return [(number, line.strip()) for number, line in lines if line.strip()]
 
 
 def read_xml(file: File) -> Element:

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
+from symbrowser.collection.annotations.table import PLACE_HEADINGS
 from symbrowser.collection.documents import DocumentError, read_xml
 from symbrowser.collection.listing import File, without_suffix
 from symbrowser.collection.references import ImageFinder, some_of
@@ -81,9 +82,7 @@ LABEL_SOURCES: dict[str, Callable[[Sequence[str], Sequence[File], list[str]], La
 
 def _table_entries(table: Table, finder: ImageFinder, notes: list[str]) -> Iterator[_Entry]:
     file = table.file
-    if any(
-        table.rows({"image": IMAGE_HEADINGS, "x": [left]}) is not None for left in ("x", "xmin", "x1", "left")
-    ):
+    if table.rows(PLACE_HEADINGS) is not None:
         return  # its labels belong to boxes, not to whole images
     if (rows := table.rows({"image": IMAGE_HEADINGS, "label": LABEL_HEADINGS})) is not None:
         yield from ((file, line, row["image"], row["label"]) for line, row in rows)

@@ -10,6 +10,7 @@ MAX_UNZIPPED_BYTES = 2_000_000_000
 MAX_TEXT_BYTES = 256_000_000
 """For a table or a JSON file, which may describe a whole collection."""
 MAX_XML_BYTES = 64_000_000
+MAX_YAML_BYTES = 1_000_000
 
 
 def check_pixels(width: float, height: float) -> None:

@@ -1,17 +1,26 @@
 """Opens a folder, a zip or one file as a collection."""
 
 import os
+from collections.abc import Mapping
 from pathlib import Path
 
+from symbrowser.collection.boxes import find_boxes
 from symbrowser.collection.contents import Contents, list_contents
+from symbrowser.collection.crops import cut_crops
+from symbrowser.collection.decoding import VECTOR_SUFFIXES
 from symbrowser.collection.documents import DocumentError
 from symbrowser.collection.labels import LABEL_SOURCES, Labels
-from symbrowser.collection.model import Collection, Item
+from symbrowser.collection.listing import without_suffix
+from symbrowser.collection.model import Collection, Item, Source
+from symbrowser.collection.references import some_of
 from symbrowser.core.errors import SymbrowserError, UsageError
 from symbrowser.core.files import StrPath
 
 SYNTHETIC_MARK = "SYNTHETIC.txt"
 """The file by which a generated sample is known."""
+
+_Offers = dict[str, tuple[Labels, list[str]]]
+"""The labels and notes that each source would give, best first."""
 
 
 def open_collection(path: StrPath, *, labels: str | None = None, boxes: bool = False) -> Collection:
@@ -25,25 +34,48 @@ def open_collection(path: StrPath, *, labels: str | None = None, boxes: bool = F
     if not contents.pages:
         why = "".join(f" ({skipped.name}: {skipped.reason})" for skipped in contents.skipped[:1])
         raise SymbrowserError(f"{path} holds no images{why}. Choose a folder, zip or file of images.")
-    offers = _label_offers(contents, labels)
+    sources, offers = (
+        _cut_boxes(path, contents) if boxes else (contents.pages, _label_offers(contents, labels))
+    )
     source = next(iter(offers)) if labels is None else labels
     if source not in offers:
         raise UsageError(f"{path} has no labels from '{source}'. Choose from: {', '.join(offers)}.")
     found, notes = offers[source]
+    marks = (path / SYNTHETIC_MARK, path.parent / SYNTHETIC_MARK)
     return Collection(
         path,
-        [Item(name, found.get(name), page) for name, page in contents.pages.items()],
+        [Item(name, found.get(name), pixels) for name, pixels in sources.items()],
         contents.skipped,
         label_source=source,
         label_sources=tuple(offers),
-        notes=tuple(notes),
-        synthetic=any(file.name == SYNTHETIC_MARK for file in contents.documents)
-        or (path.parent / SYNTHETIC_MARK).is_file(),
+        notes=(*notes, *([] if boxes else _twins(contents))),
+        synthetic=any(mark.is_file() for mark in marks),
+        cut="boxes" if boxes else "",
     )
 
 
-def _label_offers(contents: Contents, wanted: str | None) -> dict[str, tuple[Labels, list[str]]]:
-    """Return each source's labels and notes, best first."""
+def _cut_boxes(path: Path, contents: Contents) -> tuple[Mapping[str, Source], _Offers]:
+    annotations, notes = find_boxes(path, contents)
+    if not annotations:
+        why = f" {notes[0]}" if notes else ""
+        raise SymbrowserError(
+            f"{path} has no boxes.{why} Add CSV, PAGE, ALTO, COCO or YOLO files that mark them."
+        )
+    crops, labels = cut_crops(contents.pages, annotations)
+    return crops, ({"boxes": (labels, notes)} if labels else {}) | {"none": ({}, notes)}
+
+
+def _twins(contents: Contents) -> list[str]:
+    """Warn of drawings that are there both as vectors and as pixels, since everything on them counts twice."""
+    vectors = [name for name in contents.pages if name.lower().endswith(VECTOR_SUFFIXES)]
+    if not vectors:
+        return []
+    bitmaps = set(map(without_suffix, contents.pages.keys() - vectors))
+    twins = [name for name in vectors if without_suffix(name) in bitmaps]
+    return [f"Some images are here in two formats, and count twice: {some_of(twins)}."] if twins else []
+
+
+def _label_offers(contents: Contents, wanted: str | None) -> _Offers:
     names = list(contents.pages)
     offers = {}
     passed_over: list[str] = []

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
+from symbrowser.collection.decoding import VECTOR_SUFFIXES
 from symbrowser.collection.documents import DocumentError
 from symbrowser.collection.listing import File, without_suffix
 
@@ -34,7 +35,7 @@ class ImageFinder:
             cause = f"{reference} could be {best[0]} or {best[1]}"
             raise DocumentError(origin, cause, "Give the path from the collection's folder")
         # Of one drawing saved in two formats, boxes belong to the bitmap.
-        return min(best, key=lambda name: name.lower().endswith((".svg", ".pdf")), default=None)
+        return min(best, key=lambda name: name.lower().endswith(VECTOR_SUFFIXES), default=None)
 
     def beside(self, origin: File) -> str | None:
         """Return the image that has the same name as a file, but for the extension."""

@@ -45,13 +45,7 @@ class Table:
             lines = self._lines(separator, strict=False)
             for line, cells in islice(lines, _TITLE_ROWS):
                 keys = [re.sub(r"\(.*\)|[\W_]", "", cell.casefold()) for cell in cells]
-                chosen = {
-                    column: next(filter(keys.__contains__, names), None) for column, names in headings.items()
-                }
-                if all(chosen.values()):
-                    if twice := [key for key in chosen.values() if key and keys.count(key) > 1]:
-                        raise DocumentError(self.file, f"two columns are called {twice[0]}", "Rename one")
-                    places = {column: keys.index(key) for column, key in chosen.items() if key}
+                if places := self._places(keys, headings):
                     return self._body(separator, line, cells, places)
         return None
 
@@ -61,6 +55,18 @@ class Table:
             if {len(cells) for _, cells in self._lines(separator, strict=False)} == {2}:
                 return list(self._lines(separator, strict=True))
         return []
+
+    def _places(self, keys: list[str], headings: Headings) -> dict[str, int]:
+        """Give each wanted column its own position in a row of headings, or none any."""
+        chosen: dict[str, str] = {}
+        for column, names in headings.items():
+            free = [name for name in names if name in keys and name not in chosen.values()]
+            if not free:
+                return {}
+            chosen[column] = free[0]
+        if twice := [key for key in chosen.values() if keys.count(key) > 1]:
+            raise DocumentError(self.file, f"two columns are called {twice[0]!r}", "Rename one")
+        return {column: keys.index(key) for column, key in chosen.items()}
 
     def _body(
         self, separator: str, header_line: int, header: list[str], places: dict[str, int]

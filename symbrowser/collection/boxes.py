@@ -1,0 +1,153 @@
+"""The boxes that people already have, placed on the pages of a collection."""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+from xml.etree.ElementTree import Element
+
+from symbrowser.collection.annotations import alto, coco, gtp, page, sesyd, table, voc, yolo
+from symbrowser.collection.annotations.marks import Mark, MarkedPage
+from symbrowser.collection.contents import Contents, documents_beside, list_contents
+from symbrowser.collection.documents import DocumentError, read_xml
+from symbrowser.collection.listing import File
+from symbrowser.collection.model import Collection
+from symbrowser.collection.references import ImageFinder, some_of
+from symbrowser.collection.tables import clean_text
+from symbrowser.core.errors import ImageError
+from symbrowser.core.geometry import Box
+from symbrowser.core.progress import SILENT, Progress
+
+_XML_READERS: dict[str, Callable[[File, Element], Iterator[MarkedPage]]] = {
+    "PcGts": page.read,
+    "alto": alto.read,
+    "gom.OHL": sesyd.read,
+    "annotation": voc.read,
+}
+"""By the root element."""
+_ROUNDING = 0.02
+"""Pixels by which a file's few decimals may miss the edge that they mean."""
+
+
+class Annotation(NamedTuple):
+    page: str
+    """The name of the item that the box is on."""
+    box: Box
+    label: str | None
+
+
+def read_boxes(collection: Collection, progress: Progress = SILENT) -> list[Annotation]:
+    """Return the annotated boxes in page order. Whatever is left out is told to `progress.note`."""
+    annotations, notes = find_boxes(collection.path, list_contents(collection.path))
+    for note in notes:
+        progress.note(note)
+    return annotations
+
+
+def find_boxes(path: Path, contents: Contents) -> tuple[list[Annotation], list[str]]:
+    """Return the boxes and notes on them. A bad file raises DocumentError only if no other has boxes."""
+    neighbours = documents_beside(path)
+    survey = _Survey(contents)
+    for file, read in _readers(neighbours or contents.documents):
+        survey.add(file, read)
+    annotations = [annotation for name in contents.pages for annotation in survey.boxes_on(name)]
+    if survey.errors and not annotations:
+        raise survey.errors[0]
+    if neighbours:
+        survey.remarks.pop(_MISSING, None)  # the files also describe the images that were not opened
+    notes = [f"Boxes were not read from {error}" for error in survey.errors]
+    return annotations, notes + [text.format(some_of(list(names))) for text, names in survey.remarks.items()]
+
+
+_Read = Callable[[File], Iterator[MarkedPage]]
+_MISSING = "Boxes are given for images that are not here: {}."
+
+
+def _readers(documents: Sequence[File]) -> list[tuple[File, _Read]]:
+    """Pair files with their readers, the preferred formats first."""
+    readers: dict[str, _Read] = {
+        ".csv": table.read,
+        ".tsv": table.read,
+        ".json": coco.read,
+        ".xml": _read_xml,
+        ".gtp": gtp.read,
+        ".txt": yolo.Reader(documents).read,
+    }
+    return [(file, read) for suffix, read in readers.items() for file in documents if file.suffix == suffix]
+
+
+def _read_xml(file: File) -> Iterator[MarkedPage]:
+    root = read_xml(file)
+    if read := _XML_READERS.get(root.tag.rpartition("}")[2]):
+        yield from read(file, root)
+
+
+class _Survey:
+    """Gathers what each file says about each page, and what the user should be told."""
+
+    def __init__(self, contents: Contents) -> None:
+        self._pages = contents.pages
+        self._finder = ImageFinder(contents.pages)
+        self._claims: dict[str, list[tuple[File, MarkedPage]]] = defaultdict(list)
+        self.errors: list[DocumentError] = []
+        self.remarks: dict[str, dict[str, None]] = defaultdict(dict)
+        """For each sentence, the names to put in it."""
+
+    def add(self, file: File, read: _Read) -> None:
+        try:
+            placed = [(self._image_of(file, marked), marked) for marked in read(file) if marked.marks]
+        except DocumentError as error:
+            self.errors.append(error)
+            return
+        for name, marked in placed:
+            if name is None:
+                self.remarks[_MISSING][repr(marked.image or file.name)] = None
+            else:
+                self._claims[name].append((file, marked))
+
+    def boxes_on(self, name: str) -> list[Annotation]:
+        """Take a page's boxes from one file, since exports often hold the same ones in several formats."""
+        if name not in self._claims:
+            return []
+        chosen, first = min(self._claims[name], key=lambda claim: claim[1].lines)
+        if first.lines:
+            self.remarks["The boxes are whole lines, not words, in {}."][chosen.name] = None
+        annotations = []
+        for file, marked in self._claims[name]:
+            if file == chosen:
+                annotations += self._place(name, file, marked)
+            else:
+                self.remarks["Pages that another file marks already are not taken from {}."][file.name] = None
+        return list(dict.fromkeys(annotations))
+
+    def _image_of(self, file: File, marked: MarkedPage) -> str | None:
+        beside = self._finder.beside(file) if marked.sidecar else None
+        return beside or self._finder.find(marked.image, file)
+
+    def _place(self, name: str, file: File, marked: MarkedPage) -> Iterator[Annotation]:
+        try:
+            width, height = self._pages[name].size()
+        except ImageError:
+            self.remarks["Boxes are given for images that cannot be read: {}."][name] = None
+            return
+        assumed = marked.size if min(marked.size) >= 1 else (width, height)
+        across, down = width / assumed[0], height / assumed[1]
+        if tuple(assumed) != (1, 1) and not math.isclose(across, down, rel_tol=0.03):
+            cause = f"it is for {assumed[0]:g} × {assumed[1]:g} pixels, but {name} has {width} × {height}"
+            self.errors.append(DocumentError(file, cause, "Use the image that was annotated"))
+            return
+        for mark in marked.marks:
+            if box := _pixels(mark, (across, down), (width, height)):
+                yield Annotation(name, box, clean_text(mark.label) or None)
+            else:
+                self.remarks["Boxes that are empty or off the page are left out of {}."][file.name] = None
+
+
+def _pixels(mark: Mark, scale: tuple[float, float], size: tuple[int, int]) -> Box | None:
+    """Return the whole pixels of the page that a mark touches."""
+    left = max(0, math.floor(mark.left * scale[0] + _ROUNDING))
+    top = max(0, math.floor(mark.top * scale[1] + _ROUNDING))
+    right = min(size[0], math.ceil(mark.right * scale[0] - _ROUNDING))
+    bottom = min(size[1], math.ceil(mark.bottom * scale[1] - _ROUNDING))
+    return Box(left, top, right - left, bottom - top) if right > left and bottom > top else None

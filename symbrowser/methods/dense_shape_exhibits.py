@@ -1,0 +1,171 @@
+"""Pictures of how `dense-shape` sees a symbol, and of why two symbols match."""
+
+import cv2
+import numpy as np
+
+from symbrowser.core.arrays import Array, Image, unit_rows
+from symbrowser.core.exhibits import Atoms, Correspondences, Exhibit, InterestPoints, Overlay, SharedPart
+from symbrowser.core.geometry import Box
+from symbrowser.core.method import Pose
+from symbrowser.features.cleaning import resized
+from symbrowser.features.edge_contexts import RADII, RING_EDGES, SHAPE, edge_contexts
+from symbrowser.features.outline import POINTS, Outline
+from symbrowser.methods.dense_shape_codes import ShapeCoder
+from symbrowser.methods.dense_shape_poses import allowances, pose_fits, shapes_in
+
+_SIDE = 320
+_FILL = 0.86
+"""The share of a picture's side that its symbol spans."""
+_FLIP = np.diag([-1.0, 1, 1])
+
+
+def edge_points(image: Image, outline: Outline, coder: ShapeCoder) -> InterestPoints:
+    """Show the symbol in its own frame, since only there are the contexts' rings round."""
+    to_picture = _framing(outline.edges[:2].T)
+    contexts = edge_contexts(outline)
+    projected = coder.project(contexts)
+    codes = _codes(outline, coder)
+    rebuilt = _unprojected(codes @ coder.atoms * np.linalg.norm(projected, axis=1)[:, None], coder)
+    return InterestPoints(
+        title="Edge points",
+        caption=(
+            f"The symbol is centred, scaled and partly unstretched. Each of {POINTS} points on its edges "
+            "records where the other edges lie and which way they run (a shape context), and is rebuilt "
+            "from a few atoms of the dictionary."
+        ),
+        image=_drawn(image, to_picture @ outline.to_frame),
+        contour=_moved(outline.edges[:2].T, to_picture),
+        points=_moved(outline.points[:2].T, to_picture),
+        orientations=np.arctan2(outline.points[3], outline.points[2]),
+        rings=np.tile(RING_EDGES * to_picture[0, 0], (POINTS, 1)),
+        histograms=_polar(contexts),
+        codes=codes,
+        reconstructions=_polar(np.maximum(rebuilt + coder.dictionary["mean"], 0)),
+    )
+
+
+def comparison(
+    images: tuple[Image, Image], outlines: tuple[Outline, Outline], coder: ShapeCoder, pose: Pose
+) -> list[Exhibit]:
+    """Align a hit (the second of each pair) with the query, in the best pose allowed."""
+    codes, hands = coder.encode(outlines), np.array([0, 1])
+    fit, mirrors = pose_fits(
+        shapes_in(codes, [0], [0], coder.dictionary), shapes_in(codes, [1, 1], hands, coder.dictionary)
+    )
+    fits = np.arange(len(mirrors))
+    kept = allowances(mirrors, pose)[fits, (fits >= len(hands)).astype(int)]
+    best = np.argmax(kept * fit.scores)
+    between_frames = (_FLIP if mirrors[best] else np.eye(3)) @ np.vstack([fit.maps[best], [0, 0, 1]])
+    to_query = np.linalg.inv(between_frames @ outlines[0].to_frame) @ outlines[1].to_frame
+    shares = kept[best] * fit.agreements[best] / (2 * POINTS)
+    return [
+        _overlay(images, outlines, to_query),
+        _correspondences(images, outlines, fit.partners[best], shares, coder),
+    ]
+
+
+def atom_pictures(coder: ShapeCoder, usage: Array) -> Atoms:
+    return Atoms(
+        noun="atom",
+        caption=(
+            "Each atom is a pattern of where more, and fewer, edges lie around a point than is usual. The "
+            "second half of the dictionary mirrors the first."
+        ),
+        pictures=_polar(_unprojected(coder.atoms, coder)),
+        polar=True,
+        usage=usage,
+    )
+
+
+def strongest_place(outline: Outline, coder: ShapeCoder, atom: int) -> Box:
+    """Return the box, in the image's pixels, around the point that uses an atom most."""
+    x, y = _in_image(outline, outline.points)[np.abs(_codes(outline, coder)[:, atom]).argmax()]
+    reach = max(RADII[-2] / np.sqrt(np.linalg.det(outline.to_frame)), 2)
+    return Box(round(x - reach), round(y - reach), round(2 * reach), round(2 * reach))
+
+
+def _overlay(images: tuple[Image, Image], outlines: tuple[Outline, Outline], to_query: Array) -> Overlay:
+    ours, theirs = (_in_image(outline, outline.edges) for outline in outlines)
+    to_picture = _framing(np.concatenate([ours, _moved(theirs, to_query)]))
+    is_mirrored = np.linalg.det(to_query) < 0
+    linear = to_query @ _FLIP if is_mirrored else to_query
+    degrees = round(np.degrees(np.arctan2(linear[1, 0] - linear[0, 1], linear[0, 0] + linear[1, 1])))
+    turn = (
+        f"turned {abs(degrees)}° {'clockwise' if degrees > 0 else 'anticlockwise'}"
+        if degrees
+        else "not turned"
+    )
+    return Overlay(
+        title="Overlay",
+        caption=f"The hit laid over the query: {'mirrored, ' if is_mirrored else ''}{turn}, and stretched to fit.",
+        query=_drawn(images[0], to_picture),
+        hit=_drawn(images[1], to_picture @ to_query),
+    )
+
+
+def _correspondences(
+    images: tuple[Image, Image],
+    outlines: tuple[Outline, Outline],
+    partners: Array,
+    shares: Array,
+    coder: ShapeCoder,
+) -> Correspondences:
+    ours, theirs = (_in_image(outline, outline.points) for outline in outlines)
+    here, there = np.append(np.arange(POINTS), partners[1]), np.append(partners[0], np.arange(POINTS))
+    shares = shares.ravel()
+    atoms = np.where(shares > 0, np.abs(_codes(outlines[0], coder)).argmax(axis=1)[here], -1)
+    links = np.hstack([ours[here], theirs[there]])
+    parts = [
+        SharedPart(
+            f"Atom {atom}", float(shares[atoms == atom].sum()), np.unique(links[atoms == atom], axis=0)
+        )
+        for atom in np.unique(atoms[atoms >= 0])
+    ]
+    return Correspondences(
+        title="Matched points",
+        caption=(
+            "Lines join the points that pair up once the symbols are aligned, grouped by the query's main "
+            f"atom there. The shares add up to {shares.sum():.3f}, the similarity before neighbours count."
+        ),
+        query=images[0],
+        hit=images[1],
+        parts=sorted(parts, key=lambda part: -part.share),
+    )
+
+
+def _codes(outline: Outline, coder: ShapeCoder) -> Array:
+    return coder.sparse_codes(unit_rows(coder.project(edge_contexts(outline)))).dense(len(coder.atoms))
+
+
+def _unprojected(descriptors: Array, coder: ShapeCoder) -> Array:
+    return descriptors @ np.linalg.pinv(coder.dictionary["axes"])
+
+
+def _polar(contexts: Array) -> Array:
+    return contexts.reshape(-1, *SHAPE).sum(axis=3)
+
+
+def _moved(places: Array, affine: Array) -> Array:
+    return places @ affine[:2, :2].T + affine[:2, 2]
+
+
+def _in_image(outline: Outline, oriented: Array) -> Array:
+    return _moved(oriented[:2].T, np.linalg.inv(outline.to_frame))
+
+
+def _framing(places: Array) -> Array:
+    """Return the map that fits the places into a picture."""
+    low, high = places.min(axis=0), places.max(axis=0)
+    scale = _FILL * _SIDE / max(np.max(high - low), 1)
+    x, y = _SIDE / 2 - scale * (low + high) / 2
+    return np.array([[scale, 0, x], [0, scale, y], [0, 0, 1]])
+
+
+def _drawn(image: Image, to_picture: Array) -> Image:
+    """Warp an image, with its paper made white so that its border does not show."""
+    # A warp only samples, and would lose a large scan's thin lines.
+    small, to_small = resized(image, min(1, 1.5 * np.linalg.norm(to_picture[:2, :2], 2)))
+    if small.min() < small.max():
+        paper = np.median(small[small > cv2.threshold(small, 0, 255, cv2.THRESH_OTSU)[0]])
+        small = np.interp(small, [small.min(), paper], [0, 255]).astype(np.uint8)
+    return cv2.warpAffine(small, (to_picture @ np.linalg.inv(to_small))[:2], (_SIDE, _SIDE), borderValue=255)

@@ -1,0 +1,177 @@
+"""Searchable pages: the one path that the window, the command and the API all take."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from symbrowser.collection.model import Collection, Item, Skipped
+from symbrowser.core.arrays import Array, Image
+from symbrowser.core.errors import ImageError, SymbrowserError, UsageError
+from symbrowser.core.exhibits import Exhibit
+from symbrowser.core.files import StrPath
+from symbrowser.core.geometry import Box
+from symbrowser.core.method import KINDS, Kind, Pose
+from symbrowser.core.parallel import one_native_thread, parallel_map
+from symbrowser.core.progress import SILENT, Progress
+from symbrowser.methods.table import entry_named
+from symbrowser.retrieval.building import Settings, build_index
+from symbrowser.retrieval.cache import folder_for, key_of, trim_cache
+from symbrowser.retrieval.dictionary import Dictionary
+from symbrowser.retrieval.query import Query, query_image
+from symbrowser.retrieval.shelf import read_shelf, write_shelf
+from symbrowser.retrieval.survey import Survey, load_unchanged, survey_collection
+from symbrowser.spotting.found import Found, Spotter
+from symbrowser.spotting.legends import split_legend
+from symbrowser.spotting.proposals import share_of_writing
+from symbrowser.spotting.review import Review, Spot, rank_spots
+from symbrowser.spotting.searches import Place, Search
+from symbrowser.spotting.store import PageStore
+from symbrowser.spotting.symbols import SymbolSpotter, analyse_drawing
+from symbrowser.spotting.words import WordSpotter, analyse_writing
+
+_WRITTEN_SHARE = 0.2
+_GUESSING_PAGES = 3
+
+
+@dataclass(frozen=True, eq=False)
+class PageIndex:
+    """Never changes once built, so any thread may search it."""
+
+    collection: Collection
+    kind: Kind
+    store: PageStore
+    spotter: Spotter
+
+    @property
+    def pages(self) -> list[Item]:
+        """The collection's pages, less those that were skipped."""
+        return self.store.survey.items
+
+    @property
+    def digests(self) -> Array:
+        return self.store.survey.digests
+
+    @property
+    def skipped(self) -> list[Skipped]:
+        return self.store.survey.skipped
+
+    def search(
+        self, query: Query | StrPath | Array, top: int | None = None, progress: Progress = SILENT
+    ) -> list[Spot]:
+        """Return the `top` best hits for an image file, an array or a `Query`; by default, those that count."""
+        if top is not None and top < 1:
+            raise UsageError(f"top cannot be {top}: give 1 or more.")
+        review = self.review(
+            Search(query if isinstance(query, Query) else Query((query_image(query),))), progress
+        )
+        if review.warning:
+            progress.note(review.warning)
+        return review.counted() if top is None else review.spots[:top]
+
+    def review(self, search: Search, progress: Progress = SILENT) -> Review:
+        return self.reviewed(search, Found.join(list(self.find(search.query, progress))))
+
+    def find(self, query: Query, progress: Progress = SILENT) -> Iterator[Found]:
+        """Yield what is found as it comes, page by page."""
+        with _usable_query():
+            yield from self.spotter.find(query, progress)
+
+    def reviewed(self, search: Search, found: Found) -> Review:
+        """Apply a search's verdicts to what it has found so far."""
+        with _usable_query():
+            warning = self.spotter.warning(search.query)
+            scores = -np.sort(-found.scores)
+            automatic = np.inf if warning or not len(found) else self.spotter.threshold(search.query, scores)
+            return Review(search, found, rank_spots(self.store.survey, search, found), automatic, warning)
+
+    def boxed(self, page: int, box: Box, pose: Pose = Pose(), name: str = "") -> Search:  # noqa: B008 - frozen
+        """Return the search for what is in a box on the page at a position in `pages`."""
+        example = self.store.crop(page, box)
+        if not example.size or np.ptp(example) < _FAINTEST:
+            raise SymbrowserError("There is no ink in that box. Draw it round a symbol or a word.")
+        return Search(Query((example,), pose=pose), name, Place(int(self.digests[page]), box))
+
+    def crop(self, spot: Spot) -> Image:
+        return self.store.crop(spot.position, spot.box)
+
+    def explain(self, review: Review, spot: Spot) -> list[Exhibit]:
+        """Show why a hit matches or, for one added by hand, how the search sees it."""
+        with _usable_query():
+            if spot.row is None:
+                return self.spotter.inspect(self.crop(spot))
+            return self.spotter.explain(review.search.query, spot.position, review.found.origins[spot.row])
+
+
+_FAINTEST = 24
+
+
+def index_pages(
+    collection: Collection,
+    method: str | None = None,
+    *,
+    kind: Kind | None = None,
+    settings: Settings | None = None,
+    dictionary: Dictionary | StrPath | None = None,
+    seed: int = 0,
+    progress: Progress = SILENT,
+) -> PageIndex:
+    """Index a collection of whole pages, or bring its cached index up to date.
+
+    `kind` is guessed from the pages if absent. The other options choose how words are ranked, as in
+    `build_index`; symbols are matched on the page itself, with no method to choose.
+    """
+    if kind is not None and kind not in KINDS:
+        raise UsageError(f"There is no kind '{kind}': choose {' or '.join(KINDS)}.")
+    if method or settings or dictionary:
+        if kind == "symbols" or (method and entry_named(method).kind == "symbols"):
+            raise UsageError(
+                "Symbols on pages have one matcher: leave out the method, its settings and dictionary."
+            )
+        kind = "words"
+    survey = survey_collection(replace(collection, items=split_legend(collection)[0]), progress)
+    kind = kind or _guess_kind(collection, survey, progress)
+    folder = folder_for(collection)
+    store = PageStore(folder / kind, survey, analyse_writing if kind == "words" else analyse_drawing)
+    store.fill(progress)
+    trim_cache(folder)
+    if kind == "symbols":
+        return PageIndex(collection, kind, store, SymbolSpotter(store))
+    build = partial(
+        build_index,
+        method=method,
+        kind=kind,
+        settings=settings,
+        dictionary=dictionary,
+        seed=seed,
+        progress=progress,
+    )
+    return PageIndex(collection, kind, store, WordSpotter(collection, store, build))
+
+
+def _guess_kind(collection: Collection, survey: Survey, progress: Progress) -> Kind:
+    digests = survey.distinct[:_GUESSING_PAGES]  # in the order of their digests, which is as good as chance
+    path = folder_for(collection) / f"{key_of(digests.tobytes())}.kind"
+
+    def measure(row: int) -> float:
+        return share_of_writing(load_unchanged(survey.item_in(row), digests[row]))
+
+    stored = read_shelf(path)
+    if stored is None:
+        shares = []
+        for share in parallel_map(measure, range(len(digests))):
+            shares.append(share)
+            progress("Telling drawings from writing", len(shares), len(digests))
+        stored = write_shelf(path, {"shares": np.array(shares)})
+    return "words" if np.median(stored["shares"]) > _WRITTEN_SHARE else "symbols"
+
+
+@contextmanager
+def _usable_query() -> Iterator[None]:
+    try:
+        with one_native_thread():
+            yield
+    except ImageError as error:
+        raise SymbrowserError(f"Cannot search with this image: {error}. Choose another.") from error

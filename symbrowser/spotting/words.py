@@ -1,0 +1,107 @@
+"""Word search on whole pages: the proposed words become a collection, which any word method ranks."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from symbrowser.collection.model import Collection, Item
+from symbrowser.core.arrays import Array, Arrays, Image, best_first, offsets_of, unit_rows
+from symbrowser.core.errors import SymbrowserError
+from symbrowser.core.exhibits import Exhibit
+from symbrowser.core.progress import Progress
+from symbrowser.retrieval.cache import discard, folder_for, key_of
+from symbrowser.retrieval.index import Index
+from symbrowser.retrieval.query import Query
+from symbrowser.retrieval.shelf import read_shelf, write_shelf
+from symbrowser.spotting.found import Found, Spotter, one_per_place
+from symbrowser.spotting.proposals import propose_words
+from symbrowser.spotting.store import PageStore, packed, unpacked
+
+_LISTED = 1000
+_CLARITY_WEIGHT = 0.0
+_SAME_WORD = 0.4
+
+
+def analyse_writing(page: Image) -> Arrays:
+    proposals = propose_words(page)
+    return {
+        "boxes": np.array([proposal.box for proposal in proposals], np.int64).reshape(-1, 4),
+        "clarity": np.array([proposal.clarity for proposal in proposals]),
+        **packed("words", [proposal.image for proposal in proposals]),
+    }
+
+
+@dataclass(frozen=True, slots=True)
+class _ProposedWord:
+    """A `Source`. Its item's name, which includes the page's digest, already says all about its pixels."""
+
+    arrays: Arrays
+    number: int
+    stamp: str = ""
+
+    def load(self) -> Image:
+        return unpacked(self.arrays, "words", self.number)
+
+
+class WordSpotter(Spotter):
+    def __init__(
+        self, collection: Collection, store: PageStore, build: Callable[[Collection], Index]
+    ) -> None:
+        arrays = _all_words(collection, store)
+        starts, digests = arrays["starts"].tolist(), store.survey.digests.tolist()
+        items = [
+            Item(f"{digests[page]}/{number - starts[page]}", None, _ProposedWord(arrays, number))
+            for page in range(len(store))
+            for number in range(starts[page], starts[page + 1])
+        ]
+        if not items:
+            raise SymbrowserError(
+                f"No writing was found in {collection.path}. Search it for symbols instead."
+            )
+        self.index = build(Collection(collection.path, items, [], "none", ("none",), cut="proposed words"))
+        numbers = np.array([getattr(item.source, "number") for item in self.index.items])  # noqa: B009
+        self._pages = np.searchsorted(starts, numbers, side="right") - 1
+        self._boxes, self._clarity = arrays["boxes"][numbers], arrays["clarity"][numbers]
+
+    def find(self, query: Query, progress: Progress) -> Iterator[Found]:
+        progress("Searching pages", 0, 1)
+        scores = self.index.scores(query)
+        rows = best_first(scores, 4 * _LISTED)
+        rows = rows[one_per_place(self._pages[rows], self._boxes[rows], scores[rows], _SAME_WORD)][:_LISTED]
+        looks = unit_rows(self.index.matcher.vectors(self.index.survey.rows[rows]))
+        yield Found(
+            self._pages[rows], self._boxes[rows], scores[rows], looks, rows, np.zeros(len(rows), bool)
+        )
+
+    def threshold(self, query: Query, scores: Array) -> float:
+        return float(scores[min(10, len(scores) - 1)])
+
+    def explain(self, query: Query, page: int, origin: Array) -> list[Exhibit]:
+        from symbrowser.synthesis.text import render_word
+
+        example = query.examples[0] if query.examples else render_word(query.text, query.fonts)[0]
+        return self.index.matcher.compare(example, self.index.items[int(origin)].load(), query.pose)
+
+    def inspect(self, image: Image) -> list[Exhibit]:
+        return self.index.matcher.inspect(image)
+
+
+def _all_words(collection: Collection, store: PageStore) -> Arrays:
+    """Gather the pages' proposals in one file, since indexing visits them in no order of pages."""
+    path = folder_for(collection) / f"{key_of(store.survey.digests.tobytes())}.words"
+
+    def column(name: str) -> Iterator[Array]:
+        return (store.arrays(page)[name] for page in range(len(store)))
+
+    arrays = read_shelf(path)
+    if arrays is None:
+        for other in path.parent.glob("[!.]*.words"):
+            discard(other)
+        lengths = [np.diff(offsets) for offsets in column("words offsets")]
+        offsets = {
+            "starts": offsets_of(list(map(len, lengths))),
+            "words offsets": offsets_of(np.concatenate(lengths)),
+        }
+        arrays = write_shelf(path, {name: column(name) for name in ("boxes", "clarity", "words")} | offsets)
+    return arrays

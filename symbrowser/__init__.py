@@ -22,6 +22,10 @@ if TYPE_CHECKING:
     from symbrowser.retrieval.query import Query as Query
     from symbrowser.retrieval.query import query_image as query_image
     from symbrowser.samples.table import write_sample as write_sample
+    from symbrowser.spotting.counting import count_legend as count_legend
+    from symbrowser.spotting.exports import export_marks as export_marks
+    from symbrowser.spotting.index import index_pages as index_pages
+    from symbrowser.spotting.legends import legend_of as legend_of
 
 _HOMES = {
     "open_collection": "collection.opening",
@@ -37,6 +41,10 @@ _HOMES = {
     "Query": "retrieval.query",
     "query_image": "retrieval.query",
     "write_sample": "samples.table",
+    "index_pages": "spotting.index",
+    "legend_of": "spotting.legends",
+    "count_legend": "spotting.counting",
+    "export_marks": "spotting.exports",
 }
 __all__ = ["__version__"]
 __all__ += _HOMES

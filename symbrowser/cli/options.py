@@ -8,10 +8,12 @@ from pathlib import Path
 from symbrowser.cli.output import TerminalProgress, report_skipped, tell
 from symbrowser.collection.model import Collection
 from symbrowser.collection.opening import open_collection
+from symbrowser.core.errors import UsageError
 from symbrowser.core.method import KINDS, Pose
 from symbrowser.methods.table import METHODS
 from symbrowser.retrieval.building import build_index
 from symbrowser.retrieval.index import Index
+from symbrowser.retrieval.query import Query, query_image
 
 
 def at_least(lowest: int) -> Callable[[str], int]:
@@ -88,6 +90,15 @@ def add_format(parser: ArgumentParser, formats: Sequence[str] = ("table", "csv",
 
 def pose_from(arguments: Namespace) -> Pose:
     return Pose(rotation=not arguments.no_rotation, mirror=not arguments.no_mirror)
+
+
+def queries_from(arguments: Namespace) -> dict[str, Query]:
+    """Read the images and typed words, so that a bad one is refused before any indexing."""
+    queries = {name: Query((query_image(name),), pose=pose_from(arguments)) for name in arguments.images}
+    queries |= {word: Query(text=word, fonts=tuple(arguments.font)) for word in arguments.text}
+    if not queries:
+        raise UsageError("There is no query: give an IMAGE or --text WORD.")
+    return queries
 
 
 def collection_from(arguments: Namespace) -> Collection:

@@ -5,10 +5,8 @@ from argparse import ArgumentParser, Namespace
 
 from symbrowser.cli import options
 from symbrowser.cli.output import print_rows, tell
-from symbrowser.core.errors import UsageError
 from symbrowser.core.parallel import parallel_map
 from symbrowser.evaluation.trec import run_lines
-from symbrowser.retrieval.query import Query, query_image
 
 _COLUMNS = ("query", "rank", "item", "label", "score")
 
@@ -24,11 +22,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    pose = options.pose_from(arguments)
-    queries = {name: Query((query_image(name),), pose=pose) for name in arguments.images}
-    queries |= {word: Query(text=word, fonts=tuple(arguments.font)) for word in arguments.text}
-    if not queries:
-        raise UsageError("There is no query: give an IMAGE or --text WORD.")
+    queries, pose = options.queries_from(arguments), options.pose_from(arguments)
     if arguments.text and not (arguments.method or arguments.dictionary):
         arguments.kind = arguments.kind or "words"
     index = options.index_from(arguments)

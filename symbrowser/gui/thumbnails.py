@@ -3,7 +3,7 @@
 from collections import deque
 
 import numpy as np
-from PySide6.QtCore import QObject, QSize, Signal
+from PySide6.QtCore import QObject, QSize, QTimer, Signal
 from PySide6.QtGui import QPixmap
 
 from symbrowser.collection.model import Item
@@ -15,7 +15,8 @@ from symbrowser.gui.theme import theme
 
 _KEPT_BYTES = 96 << 20
 _MOST_WAITING = 2000
-_BATCH = 12
+_BATCH = 24
+_ANNOUNCE_MS = 15
 
 _Key = tuple[str, str, int, int]
 
@@ -30,6 +31,9 @@ class Thumbnails(QObject):
         self._bytes = 0
         self._waiting: deque[tuple[_Key, Item]] = deque()
         self._asked: set[_Key] = set()
+        # Repainting for every single thumbnail would take longer than decoding it.
+        self._announcer = QTimer(self, singleShot=True, interval=_ANNOUNCE_MS)
+        self._announcer.timeout.connect(self.arrived)
         theme.changed.connect(self._forget)
 
     def pixmap(self, item: Item, size: QSize) -> QPixmap | None:
@@ -66,7 +70,8 @@ class Thumbnails(QObject):
         self._bytes += _bytes_of(self._pixmaps[key])
         while self._bytes > _KEPT_BYTES:
             self._bytes -= _bytes_of(self._pixmaps.pop(next(iter(self._pixmaps))))
-        self.arrived.emit()
+        if not self._announcer.isActive():
+            self._announcer.start()
 
     def _forget(self) -> None:
         self._pixmaps.clear()

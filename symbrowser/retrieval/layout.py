@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from symbrowser.core.arrays import Array, unit_rows
+from symbrowser.core.parallel import one_native_thread
 from symbrowser.core.progress import SILENT, Progress
 from symbrowser.retrieval.index import Index
 
@@ -20,6 +22,15 @@ class Layout:
     """The items shown, as positions in `Index.items`."""
     cells: Array
     """(items, 2) the column and row of each; no two share a cell."""
+
+    def representatives(self, block: int, preferred: Sequence[int]) -> dict[int, tuple[int, int]]:
+        """Choose one item for each square of `block` cells a side, and give that square's corner."""
+        corners = map(tuple, (self.cells // block * block).tolist())
+        corner_of = dict(zip(self.positions.tolist(), corners, strict=True))
+        chosen: dict[tuple[int, int], int] = {}
+        for position in (*filter(corner_of.__contains__, preferred), *corner_of):
+            chosen.setdefault(corner_of[position], position)
+        return {position: corner for corner, position in chosen.items()}
 
 
 def lay_out(
@@ -39,10 +50,11 @@ def _embedded(vectors: Array) -> Array:
 
     if len(vectors) < 4:
         return np.column_stack([np.arange(len(vectors)), np.zeros(len(vectors))])
-    perplexity = min(20.0, (len(vectors) - 1) / 3)
-    return TSNE(perplexity=perplexity, max_iter=450, angle=0.7, init="random", random_state=0).fit_transform(
-        vectors
+    embedding = TSNE(
+        perplexity=min(15.0, (len(vectors) - 1) / 3), max_iter=400, angle=0.8, init="random", random_state=0
     )
+    with threadpool_limits(1, "openmp"), one_native_thread():  # leave a core for queries
+        return embedding.fit_transform(vectors)
 
 
 def _snapped(points: Array, aspect: float) -> Array:

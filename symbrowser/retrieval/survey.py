@@ -20,7 +20,6 @@ from symbrowser.core.progress import Progress
 from symbrowser.retrieval.cache import folder_for
 from symbrowser.retrieval.shelf import read_shelf, write_shelf
 
-_CHUNK = 16
 _SAVE_EVERY_SECONDS = 5
 
 
@@ -47,11 +46,15 @@ class Survey:
 
 
 def digest_of(image: Image) -> int:
-    return digest_of_bytes(repr(image.shape).encode() + image.tobytes())
+    """Verdicts are stored under this number, so it must stay the same in every release."""
+    return digest_of_bytes(b"%d %d " % image.shape, np.ascontiguousarray(image).data)
 
 
-def digest_of_bytes(content: bytes) -> int:
-    return int.from_bytes(hashlib.sha256(content).digest()[:8], signed=True)
+def digest_of_bytes(*parts: bytes | memoryview) -> int:
+    digest = hashlib.sha256()
+    for part in parts:
+        digest.update(part)
+    return int.from_bytes(digest.digest()[:8], signed=True)
 
 
 def load_unchanged(item: Item, digest: int) -> Image:
@@ -65,15 +68,17 @@ def load_unchanged(item: Item, digest: int) -> Image:
     raise SymbrowserError(f"{item.name} has changed since it was read. Open the collection again.")
 
 
-def survey_collection(collection: Collection, progress: Progress, executor: Executor | None = None) -> Survey:
-    """Decode the items that are new or changed since the last survey."""
+def survey_collection(
+    collection: Collection, progress: Progress, executor: Executor | None = None, *, chunk: int = 16
+) -> Survey:
+    """Decode the items that are new or changed since the last survey, `chunk` of them in a task."""
     path = folder_for(collection) / "survey"
     stored = read_shelf(path)
     known = dict(zip(stored["stamps"].tolist(), stored["digests"].tolist(), strict=True)) if stored else {}
     stamps = [digest_of_bytes(ascii((item.name, item.source.stamp)).encode()) for item in collection.items]
     known = {stamp: known[stamp] for stamp in stamps if stamp in known}
     unknown = [position for position, stamp in enumerate(stamps) if stamp not in known]
-    chunks = [unknown[span] for span in spans(len(unknown), _CHUNK)]
+    groups = [unknown[span] for span in spans(len(unknown), chunk)]
     skipped = list(collection.skipped)
     saved_count, saved_at = len(known), time.monotonic()
 
@@ -84,16 +89,16 @@ def survey_collection(collection: Collection, progress: Progress, executor: Exec
         saved_count, saved_at = len(known), time.monotonic()
 
     try:
-        tasks = ([collection.items[position] for position in chunk] for chunk in chunks)
+        tasks = ([collection.items[position] for position in group] for group in groups)
         for number, outcomes in enumerate(parallel_map(_examine, tasks, executor)):
-            for position, outcome in zip(chunks[number], outcomes, strict=True):
+            for position, outcome in zip(groups[number], outcomes, strict=True):
                 if isinstance(outcome, Skipped):
                     skipped.append(outcome)
                 else:
                     known[stamps[position]] = outcome
             if time.monotonic() - saved_at > _SAVE_EVERY_SECONDS:
                 save()
-            progress("Reading images", number * _CHUNK + len(outcomes), len(unknown))
+            progress("Reading images", number * chunk + len(outcomes), len(unknown))
     finally:
         save()
 

@@ -4,6 +4,7 @@ from PySide6.QtWidgets import QScrollArea, QSpinBox
 
 from symbrowser.gui.session import Session, Setup
 from symbrowser.gui.widgets.controls import (
+    STRETCH,
     Fold,
     Panel,
     allow,
@@ -35,7 +36,7 @@ class TrainingPanel(Panel):
         self._enrich.setToolTip("Keep what the dictionary knows, and add this collection's shapes.")
         self._save, self._load = button("Save…", self.save, "save"), button("Load…", self.load, "folder")
         self.convergence = Convergence(session)
-        self.convergence.setMinimumHeight(150)
+        self.convergence.setFixedHeight(220)
         self.form = ParameterForm()
         self.seed = tipped(QSpinBox(maximum=2**31 - 1), "The same seed gives the same dictionary.")
         self._apply = button("Apply", lambda: session.build(self._setup()), "check")
@@ -48,7 +49,8 @@ class TrainingPanel(Panel):
             row(self.train_button, self._enrich),
             row(self._save, self._load),
             self.parameters,
-            (self.convergence, 1),
+            self.convergence,
+            STRETCH,
         )
         scroller = QScrollArea(widgetResizable=True)
         scroller.setWidget(holder(content))

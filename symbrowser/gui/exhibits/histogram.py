@@ -73,9 +73,7 @@ class HistogramView(QWidget):
         self.update()
 
     def area(self) -> QRectF:
-        room = QRectF(self.rect()).adjusted(2, 2, -2, -self.fontMetrics().height() - 3)
-        rows, columns = (1, 1) if self._polar or self._values is None else self._values.shape
-        return fitted(QSizeF(min(columns / rows, 1.6), 1), room)
+        return fitted(QSizeF(1, 1), QRectF(self.rect()).adjusted(3, 3, -3, -self.fontMetrics().height() - 3))
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if self._values is None:
@@ -99,7 +97,9 @@ class HistogramView(QWidget):
                 painter.drawPath(self._outline(*self._lit, rows, columns))
             painter.setPen(QColor(theme.colours.muted))
             painter.drawText(
-                self.rect(), Qt.AlignmentFlag.AlignHCenter | Qt.AlignmentFlag.AlignBottom, self.title
+                QRectF(0, area.bottom() + 2, self.width(), self.height()),
+                Qt.AlignmentFlag.AlignHCenter,
+                self.title,
             )
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:

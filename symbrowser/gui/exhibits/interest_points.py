@@ -4,6 +4,7 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QPainter
+from PySide6.QtWidgets import QGridLayout
 
 from symbrowser.core.arrays import Array
 from symbrowser.core.exhibits import InterestPoints
@@ -79,7 +80,7 @@ class InterestPointsView(ExhibitView[InterestPoints]):
     def __init__(self) -> None:
         super().__init__()
         self.canvas = PointsCanvas()
-        self.histogram, self.matrix = HistogramView("Histogram"), HistogramView("As a matrix")
+        self.histogram, self.matrix = HistogramView("Histogram"), HistogramView("Matrix")
         self._rebuilt, self._residual = HistogramView("Rebuilt"), HistogramView("Residual")
         self._wheels = (self.histogram, self.matrix, self._rebuilt, self._residual)
         self._code = Plot("Atom", "Weight", grid=False)
@@ -87,7 +88,11 @@ class InterestPointsView(ExhibitView[InterestPoints]):
         self.canvas.chosen.connect(self._choose)
         for wheel in self._wheels:
             wheel.hovered.connect(self._light)
-        self.setLayout(column((self.canvas, 11), (row(*self._wheels, gap=2), 4), (self._code, 4), gap=4))
+        wheels = QGridLayout()
+        wheels.setSpacing(2)
+        for number, wheel in enumerate(self._wheels):
+            wheels.addWidget(wheel, *divmod(number, 2))
+        self.setLayout(column((row((self.canvas, 4), (wheels, 3), gap=4), 5), (self._code, 2), gap=4))
 
     def show_exhibit(self, exhibit: InterestPoints) -> None:
         self.canvas.exhibit = exhibit
@@ -132,6 +137,8 @@ class InterestPointsView(ExhibitView[InterestPoints]):
         self._code.addItem(
             pg.BarGraphItem(x=places, height=weights[order], width=0.6, brush=theme.colours.accent, pen=None)
         )
+        peak = float(weights[order[0]]) if len(atoms) else 0.0
+        self._code.getAxis("left").setTicks([[(0, "0"), (peak, f"{peak:.2f}")]])
         self._code.getAxis("bottom").setTicks(
             [list(zip(places.tolist(), map(str, atoms[order]), strict=True))]
         )

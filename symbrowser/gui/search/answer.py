@@ -75,6 +75,14 @@ class Answer:
     def hit(self, number: int) -> Hit:
         return self.index.hit(self.query, self.scores, self.ranks[number], self.positions[number])
 
+    def is_like(self, other: "Answer") -> bool:
+        """Whether only verdicts, names or the list's length can differ between two answers to one query."""
+        return (self.index, self.degradation, self.query.pose) == (
+            other.index,
+            other.degradation,
+            other.query.pose,
+        )
+
     def is_right(self, number: int) -> bool | None:
         position = self.positions[number]
         if self.right is None or self.index.items[position].label is None:
@@ -107,7 +115,11 @@ def find_answer(index: Index, request: Request) -> Answer:
     label = ask.text or (None if own is None else index.items[own].label)
     right = _sharing_label(index, label, typed=bool(ask.text))
     others = np.arange(len(scores)) != own
-    curve = query_curve(scores[others], right[others]) if right is not None and right[others].any() else None
+    curve = (
+        query_curve(scores[others], right[others], index.digests[others])
+        if right is not None and right[others].any()
+        else None
+    )
     neighbours = (position for position in ranking if position != own)
     guess = likeliest_class(
         request.names.get(int(index.digests[it])) or index.items[it].label for it in neighbours

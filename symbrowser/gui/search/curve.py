@@ -22,9 +22,8 @@ class CurvePanel(Panel):
         self._state = state
         self.mean: Evaluation | None = None
         self.plot = Plot("Recall", "Precision")
-        self.plot.setRange(xRange=(0, 1), yRange=(0, 1), padding=0.03)
+        self.plot.setRange(xRange=(0, 1), yRange=(-0.11, 1.11), padding=0.03)
         self.plot.getAxis("left").setTicks([[(0, "0"), (0.5, "0.5"), (1, "1")]])
-        self.plot.legend.anchor((0, 1), (0, 1), (2, -2))
         self.plot.setMinimumHeight(110)
         self.plot.setToolTip(
             "Of the hits so far, the share that is right (precision),\n"
@@ -55,7 +54,7 @@ class CurvePanel(Panel):
             if index and answer and answer.curve:
                 self._averaged = index
                 self._averager.start(
-                    lambda job: evaluate(index, most_queries=_QUERIES_FOR_THE_MEAN, progress=job),
+                    lambda job: evaluate(index, max_queries=_QUERIES_FOR_THE_MEAN, progress=job),
                     self._keep_mean,
                 )
         self._draw()
@@ -82,12 +81,10 @@ class CurvePanel(Panel):
         def draw() -> None:
             colours = theme.colours
             if self.mean:
-                name = f"Mean of {self.mean.queries} queries: mAP {self.mean.map:.2f}"
                 self.plot.line(
                     self.mean.recall,
                     self.mean.precision,
                     colours.muted,
-                    name,
                     width=1.5,
                     style=Qt.PenStyle.DashLine,
                 )
@@ -95,7 +92,8 @@ class CurvePanel(Panel):
             self._marker.clear()
             self.plot.addItem(self._marker)
 
-        self.plot.draw(draw)
+        key = f" (dashed: mean of {self.mean.queries} queries, mAP {self.mean.map:.2f})" if self.mean else ""
+        self.plot.draw(draw, "Recall" + key)
 
     def _show_figures(self) -> None:
         curve = self._state.answer.curve if self._state.answer else None

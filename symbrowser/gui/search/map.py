@@ -1,5 +1,7 @@
 """The collection as a map: thumbnails laid out by similarity and coloured by class."""
 
+import math
+
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QPainter, QShowEvent
 
@@ -8,12 +10,14 @@ from symbrowser.gui.pictures import fitted
 from symbrowser.gui.search.state import SearchState
 from symbrowser.gui.theme import faded, series_colour, theme
 from symbrowser.gui.widgets.canvas import Canvas, screen_pen
+from symbrowser.gui.widgets.card_grid import WORD_ASPECT
 from symbrowser.gui.widgets.controls import plain_tip
 from symbrowser.retrieval.index import Index
 from symbrowser.retrieval.layout import Layout, lay_out
 
-MARKED_HITS = 20
-_WORD_CELL = 2.2
+_MARKED_HITS = 20
+_SMALLEST_TILE_AREA = 24 * 24
+"""In screen pixels. Zoomed further out, one thumbnail stands for a block of neighbours."""
 
 
 class MapCanvas(Canvas):
@@ -21,8 +25,11 @@ class MapCanvas(Canvas):
         super().__init__()
         self._state, self._session = state, state.session
         self._index: Index | None = None
-        self.cells: dict[int, QRectF] = {}
+        self._layout: Layout | None = None
+        self._aspect = 1.0
         self._class_numbers: dict[str, int] = {}
+        self.tiles: dict[int, QRectF] = {}
+        """What is drawn, by position in the index."""
         self._worker = self._session.jobs.worker("map", shown=True)
         self._worker.cancelled.connect(self._give_up)
         self._session.thumbnails.arrived.connect(self.update)
@@ -31,69 +38,69 @@ class MapCanvas(Canvas):
     def showEvent(self, event: QShowEvent) -> None:
         self._follow_answer()
 
+    def _hits(self) -> list[int]:
+        answer = self._state.answer
+        return answer.positions[:_MARKED_HITS] if answer and answer.index is self._index else []
+
     def _follow_answer(self) -> None:
-        index, answer = self._session.index, self._state.answer
+        index = self._session.index
         if index is not self._index:
             self._worker.cancel()
-            self._index, self.cells = None, {}
+            self._index, self._layout, self.tiles = None, None, {}
             self.set_scene(QRectF())
             if index and self.isVisible():
-                self._start(index, answer.positions[:MARKED_HITS] if answer and answer.index is index else [])
+                self._start(index)
         self.update()
 
-    def _start(self, index: Index, hits: list[int]) -> None:
-        aspect = _WORD_CELL if index.kind == "words" else 1.0
+    def _start(self, index: Index) -> None:
         self._index, self.empty_text = index, "Laying out the map…"
-        self._worker.start(
-            lambda job: lay_out(index, hits, aspect, job), lambda layout: self._show(layout, aspect)
-        )
+        self._aspect = aspect = WORD_ASPECT if index.kind == "words" else 1.0
+        hits = self._hits()
+        self._worker.start(lambda job: lay_out(index, hits, aspect, job), self._show)
 
     def _give_up(self) -> None:
         self._index, self.empty_text = None, "The map is laid out again at the next query."
         self.update()
 
-    def _show(self, layout: Layout, aspect: float) -> None:
-        placed = zip(layout.positions.tolist(), layout.cells.tolist(), strict=True)
-        self.cells = {
-            position: QRectF(x * aspect + 0.04, y + 0.04, aspect - 0.08, 0.92) for position, (x, y) in placed
-        }
+    def _show(self, layout: Layout) -> None:
+        self._layout = layout
         self._class_numbers = {name: number for number, name in enumerate(self._session.classes)}
-        columns, rows = layout.cells.max(axis=0) + 1
-        self.set_scene(QRectF(0, 0, columns * aspect, rows))
-        if self._index and len(self.cells) < len(self._index.items):
-            self._session.tell(f"The map shows a sample of {len(self.cells):,} of the items.")
+        columns, rows = layout.cells.max(axis=0) + 2
+        self.set_scene(QRectF(0, 0, columns * self._aspect, rows))
+        if self._index and len(layout.positions) < len(self._index.items):
+            self._session.tell(f"The map shows a sample of {len(layout.positions):,} of the items.")
 
     def paint_scene(self, painter: QPainter) -> None:
-        assert self._index is not None
+        assert self._index is not None and self._layout is not None
+        block = math.ceil(math.sqrt(_SMALLEST_TILE_AREA / self._aspect) / self.scale)
+        hits, gap = self._hits(), 1 / self.scale
         visible = self.to_screen.inverted()[0].mapRect(QRectF(self.rect()))
+        tiles = (
+            (
+                position,
+                QRectF(x * self._aspect, y, block * self._aspect, block).adjusted(gap, gap, -gap, -gap),
+            )
+            for position, (x, y) in self._layout.representatives(block, hits).items()
+        )
+        self.tiles = {position: tile for position, tile in tiles if visible.intersects(tile)}
         # In doublings, so that zooming does not decode every image at each step.
-        side = 1 << max(4, round(self.scale * self.devicePixelRatioF()).bit_length())
-        for position, cell in self.cells.items():
-            if not visible.intersects(cell):
-                continue
+        side = 1 << round(block * self.scale * self.devicePixelRatioF()).bit_length()
+        for position, tile in self.tiles.items():
             item = self._index.items[position]
-            pixmap = self._session.thumbnails.pixmap(
-                item, QSize(round(side * cell.width() / cell.height()), side)
-            )
+            pixmap = self._session.thumbnails.pixmap(item, QSize(round(side * self._aspect), side))
             if pixmap is not None and not pixmap.isNull():
-                painter.drawPixmap(fitted(pixmap.size().toSizeF(), cell), pixmap, QRectF(pixmap.rect()))
-            colour = (
-                theme.colours.faint if item.label is None else series_colour(self._class_numbers[item.label])
+                room = tile.adjusted(gap, gap, -gap, -gap)
+                painter.drawPixmap(fitted(pixmap.size().toSizeF(), room), pixmap, QRectF(pixmap.rect()))
+            number = self._class_numbers.get(item.label or "")
+            painter.fillRect(
+                tile, faded(theme.colours.faint if number is None else series_colour(number), 0.26)
             )
-            painter.fillRect(cell, faded(colour, 0.3))
-        self._mark_hits(painter)
-
-    def _mark_hits(self, painter: QPainter) -> None:
-        answer = self._state.answer
-        if answer is None or answer.index is not self._index:
-            return
-        for position in reversed(answer.positions[:MARKED_HITS]):
-            if cell := self.cells.get(position):
-                own = position == answer.own
-                painter.setPen(
-                    screen_pen(theme.colours.contrast if own else theme.colours.text, 4 if own else 1.8)
-                )
-                painter.drawRect(cell)
+        for position in reversed([hit for hit in hits if hit in self.tiles]):
+            best = position == hits[0]
+            painter.setPen(
+                screen_pen(theme.colours.contrast if best else theme.colours.text, 3.5 if best else 2)
+            )
+            painter.drawRect(self.tiles[position])
 
     def hovered_at(self, point: QPointF) -> None:
         item = self._item_at(point)
@@ -105,5 +112,5 @@ class MapCanvas(Canvas):
             self._state.ask_item(item)
 
     def _item_at(self, point: QPointF) -> Item | None:
-        position = next((position for position, cell in self.cells.items() if cell.contains(point)), None)
+        position = next((position for position, tile in self.tiles.items() if tile.contains(point)), None)
         return None if position is None or self._index is None else self._index.items[position]

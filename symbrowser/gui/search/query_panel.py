@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QPixmap
+from PySide6.QtGui import QPixmap, QResizeEvent
 from PySide6.QtWidgets import QGridLayout, QLineEdit, QSlider
 
 from symbrowser.core.arrays import Image
@@ -14,7 +14,6 @@ from symbrowser.gui.search.state import SearchState
 from symbrowser.gui.widgets.card import Card
 from symbrowser.gui.widgets.card_grid import WORD_ASPECT, CardGrid
 from symbrowser.gui.widgets.controls import (
-    STRETCH,
     ElidedLabel,
     Panel,
     allow,
@@ -45,7 +44,9 @@ _DIALS = {
     "distortion": _Dial("Distort", 0, 100, 100, "%"),
     "noise": _Dial("Noise", 0, 100, 100, "%"),
 }
-_PAD_HEIGHT = 150
+_PAD_HEIGHTS = (150, 240)
+_PAD_SHARE = 0.22
+"""Of the window's height."""
 
 
 class QueryPanel(Panel):
@@ -83,7 +84,7 @@ class QueryPanel(Panel):
         heading = row(*self._steps.values(), *sources, *self.tools.values(), self._reset, gap=0)
         self._body = row(
             self.pad,
-            (column(self._typing, self._dials, (self.strip, 1), STRETCH, self.guess, gap=4), 1),
+            (column(self._typing, (self._dials, 1), self.strip, self.guess, gap=4), 1),
             gap=12,
         )
         self.fill(row(label("Query", "heading"), (self._title, 1), heading), self._body)
@@ -99,6 +100,9 @@ class QueryPanel(Panel):
     def new_sketch(self) -> None:
         self._state.pose_query(None)
         self.use_tool("pen")
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._follow_kind()
 
     def _lay_out_sliders(self) -> QGridLayout:
         grid = QGridLayout()
@@ -137,10 +141,11 @@ class QueryPanel(Panel):
     def _follow_kind(self) -> None:
         words = self._state.session.kind == "words"
         self._typing.setVisible(words)
-        self.pad.setFixedHeight(_PAD_HEIGHT)
-        self.pad.setMaximumWidth(round(_PAD_HEIGHT * (2.6 if words else 1.15)))
+        height = min(max(round(_PAD_SHARE * self.window().height()), _PAD_HEIGHTS[0]), _PAD_HEIGHTS[1])
+        self.pad.setFixedHeight(height)
+        self.pad.setMaximumWidth(round(height * (2.6 if words else 1.15)))
         self._body.setStretch(0, 1 if words else 0)
-        self.pad.setMinimumWidth(_PAD_HEIGHT if words else self.pad.maximumWidth())
+        self.pad.setMinimumWidth(height if words else self.pad.maximumWidth())
         self.strip.set_card_size(aspect=WORD_ASPECT if words else 1.0)
 
     def _follow_query(self) -> None:
@@ -171,7 +176,9 @@ class QueryPanel(Panel):
         answer = self._state.answer
         guess = answer.guess if answer else None
         self.guess.setText(
-            f"What is this?  {guess.label}  ({guess.votes} of {guess.voters} neighbours)" if guess else ""
+            f"What is this?  Probably “{guess.label}”, like {guess.votes} of its {guess.voters} neighbours"
+            if guess
+            else ""
         )
         if answer and answer.ask is self._state.ask:
             if not self.pad.tool:

@@ -24,6 +24,7 @@ class ResultsPanel(Panel):
         super().__init__()
         self._state = state
         self._answer: Answer | None = None
+        self._resume_at: int | None = None
         self.grid = CardGrid(state.session.thumbnails, lines=2, judging=True)
         self.grid.setAccessibleName("Results")
         self.grid.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
@@ -64,10 +65,13 @@ class ResultsPanel(Panel):
             return
         self._state.judge(answer.hit(number).digest, accepted)
         if number == self.grid.current:
-            later = range(number + 1, self.grid.count)
-            self.grid.select(
-                next((it for it in later if answer.hit(it).digest not in self._state.verdicts), number)
-            )
+            self._resume_at = number
+            self._select_unjudged(answer, number + 1)
+
+    def _select_unjudged(self, answer: Answer, first: int) -> None:
+        later = range(first, self.grid.count)
+        unjudged = (it for it in later if answer.hit(it).digest not in self._state.verdicts)
+        self.grid.select(next(unjudged, self.grid.count - 1))
 
     def name_accepted(self) -> None:
         if digests := self._state.nameable():
@@ -81,15 +85,17 @@ class ResultsPanel(Panel):
     def _follow_answer(self) -> None:
         before, answer = self._answer, self._state.answer
         kept = before.positions[self.grid.current] if before and self.grid.current >= 0 else None
-        self._answer = answer
+        self._answer, resume_at, self._resume_at = answer, self._resume_at, None
         self._choose_page()
         if answer is None:
             self.grid.show_nothing(self._state.obstacle)
             self._summary.setText("")
         else:
             self.grid.show_cards(len(answer.positions), self._card)
-            refined = before and before.ask is answer.ask and before.query.verdicts != answer.query.verdicts
-            if refined and kept in answer.positions:
+            refined = before and before.ask is answer.ask and before.is_like(answer)
+            if refined and resume_at is not None:  # the next best may have moved into that place
+                self._select_unjudged(answer, resume_at)
+            elif refined and kept in answer.positions:
                 self.grid.select(answer.positions.index(kept))
             else:
                 self.grid.select(int(answer.positions[0] == answer.own and self.grid.count > 1))

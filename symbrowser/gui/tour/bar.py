@@ -115,7 +115,10 @@ def _forget_samples(job: Job) -> None:
     from symbrowser.collection.opening import open_collection
     from symbrowser.retrieval.survey import survey_collection
     from symbrowser.retrieval.verdicts import forget
+    from symbrowser.spotting.searches import forget_pages
 
     for folder in map(stock_folder, SAMPLES):
         if folder.is_dir():
-            forget(survey_collection(open_collection(folder), job).distinct.tolist())
+            digests = survey_collection(open_collection(folder), job).distinct.tolist()
+            forget(digests)
+            forget_pages(digests)

@@ -173,6 +173,6 @@ STEPS = (
         "Now drop a folder of your own on the window.",
         "drawings",
         "Pages",
-        _look,
+        lambda view: view.demonstrate(),
     ),
 )

@@ -23,6 +23,7 @@ class Plot(pg.PlotWidget):
         self.plotItem.layout.setContentsMargins(0, 6, 8, 0)
         self.setMinimumSize(120, 70)
         self.legend = self.addLegend(offset=(-4, 2), verSpacing=-6)
+        self.legend.hide()
         self._restyle()
         theme.changed.connect(self._retheme)
 
@@ -36,6 +37,7 @@ class Plot(pg.PlotWidget):
         self._drawing = drawing
         self.clear()
         drawing()
+        self.legend.setVisible(bool(self.legend.items))
 
     def line(
         self, x: object, y: object, colour: str | QColor, name: str = "", **style: object
@@ -58,6 +60,7 @@ class Plot(pg.PlotWidget):
             axis.setTextPen(colours.muted)
             axis.setStyle(maxTickLevel=0 if side == "left" else 1, maxTextLevel=0 if side == "left" else 1)
             axis.setLabel(text, color=colours.muted)
+            axis.resizeEvent()  # centres the new label
 
     def _retheme(self) -> None:
         self._restyle()

@@ -7,8 +7,6 @@ from pathlib import Path
 from symbrowser.cli import options
 from symbrowser.cli.output import TerminalProgress, print_rows, report_skipped, tell
 from symbrowser.collection.opening import open_collection
-from symbrowser.core.errors import UsageError
-from symbrowser.retrieval.query import Query, query_image
 from symbrowser.spotting.counting import Mark, marks_of
 from symbrowser.spotting.exports import export_marks, writer_for
 from symbrowser.spotting.index import PageIndex, index_pages
@@ -71,19 +69,8 @@ def export_to(paths: Sequence[Path], index: PageIndex, marks: Sequence[Mark]) ->
             export_marks(path, index, marks, progress)
 
 
-def _queries(arguments: Namespace) -> dict[str, Query]:
-    pose = options.pose_from(arguments)
-    queries = {name: Query((query_image(name),), pose=pose) for name in arguments.images}
-    queries |= {word: Query(text=word, fonts=tuple(arguments.font)) for word in arguments.text}
-    if not queries:
-        raise UsageError("There is no query: give an IMAGE or --text WORD.")
-    if arguments.text and not (arguments.method or arguments.dictionary):
-        arguments.kind = arguments.kind or "words"
-    return queries
-
-
 def run(arguments: Namespace) -> None:
-    queries = _queries(arguments)
+    queries = options.queries_from(arguments)
     index = pages_from(arguments)
     marks = []
     with TerminalProgress() as progress:

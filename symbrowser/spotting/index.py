@@ -131,7 +131,7 @@ def index_pages(
                 "Symbols on pages have one matcher: leave out the method, its settings and dictionary."
             )
         kind = "words"
-    survey = survey_collection(replace(collection, items=split_legend(collection)[0]), progress)
+    survey = survey_collection(replace(collection, items=split_legend(collection)[0]), progress, chunk=1)
     kind = kind or _guess_kind(collection, survey, progress)
     folder = folder_for(collection)
     store = PageStore(folder / kind, survey, analyse_writing if kind == "words" else analyse_drawing)

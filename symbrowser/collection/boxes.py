@@ -1,6 +1,5 @@
 """The boxes that people already have, placed on the pages of a collection."""
 
-import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
@@ -8,7 +7,8 @@ from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
 from symbrowser.collection.annotations import alto, coco, gtp, page, sesyd, table, voc, yolo
-from symbrowser.collection.annotations.marks import Mark, MarkedPage
+from symbrowser.collection.annotations.marks import MarkedPage
+from symbrowser.collection.annotations.placing import place_marks
 from symbrowser.collection.contents import Contents, documents_beside, list_contents
 from symbrowser.collection.documents import DocumentError, read_xml
 from symbrowser.collection.listing import File
@@ -26,8 +26,6 @@ _XML_READERS: dict[str, Callable[[File, Element], Iterator[MarkedPage]]] = {
     "annotation": voc.read,
 }
 """By the root element."""
-_ROUNDING = 0.02
-"""Pixels by which a file's few decimals may miss the edge that they mean."""
 
 
 class Annotation(NamedTuple):
@@ -39,19 +37,24 @@ class Annotation(NamedTuple):
 
 def read_boxes(collection: Collection, progress: Progress = SILENT) -> list[Annotation]:
     """Return the annotated boxes in page order. Whatever is left out is told to `progress.note`."""
-    annotations, notes = find_boxes(collection.path, list_contents(collection.path))
+    annotations, notes = find_boxes(collection.path, list_contents(collection.path), progress)
     for note in notes:
         progress.note(note)
     return annotations
 
 
-def find_boxes(path: Path, contents: Contents) -> tuple[list[Annotation], list[str]]:
+def find_boxes(path: Path, contents: Contents, progress: Progress) -> tuple[list[Annotation], list[str]]:
     """Return the boxes and notes on them. A bad file raises DocumentError only if no other has boxes."""
     neighbours = documents_beside(path)
     survey = _Survey(contents)
-    for file, read in _readers(neighbours or contents.documents):
+    readers = _readers(neighbours or contents.documents)
+    for done, (file, read) in enumerate(readers):
+        progress("Reading boxes", done, len(readers))
         survey.add(file, read)
-    annotations = [annotation for name in contents.pages for annotation in survey.boxes_on(name)]
+    annotations = []
+    for done, name in enumerate(contents.pages):
+        progress("Placing boxes", done, len(contents.pages))
+        annotations += survey.boxes_on(name)
     if survey.errors and not annotations:
         raise survey.errors[0]
     if neighbours:
@@ -127,27 +130,15 @@ class _Survey:
 
     def _place(self, name: str, file: File, marked: MarkedPage) -> Iterator[Annotation]:
         try:
-            width, height = self._pages[name].size()
+            boxes = place_marks(marked, self._pages[name], file)
         except ImageError:
             self.remarks["Boxes are given for images that cannot be read: {}."][name] = None
             return
-        assumed = marked.size if min(marked.size) >= 1 else (width, height)
-        across, down = width / assumed[0], height / assumed[1]
-        if tuple(assumed) != (1, 1) and not math.isclose(across, down, rel_tol=0.03):
-            cause = f"it is for {assumed[0]:g} × {assumed[1]:g} pixels, but {name} has {width} × {height}"
-            self.errors.append(DocumentError(file, cause, "Use the image that was annotated"))
+        except DocumentError as error:
+            self.errors.append(error)
             return
-        for mark in marked.marks:
-            if box := _pixels(mark, (across, down), (width, height)):
+        for mark, box in zip(marked.marks, boxes, strict=True):
+            if box:
                 yield Annotation(name, box, clean_text(mark.label) or None)
             else:
                 self.remarks["Boxes that are empty or off the page are left out of {}."][file.name] = None
-
-
-def _pixels(mark: Mark, scale: tuple[float, float], size: tuple[int, int]) -> Box | None:
-    """Return the whole pixels of the page that a mark touches."""
-    left = max(0, math.floor(mark.left * scale[0] + _ROUNDING))
-    top = max(0, math.floor(mark.top * scale[1] + _ROUNDING))
-    right = min(size[0], math.ceil(mark.right * scale[0] - _ROUNDING))
-    bottom = min(size[1], math.ceil(mark.bottom * scale[1] - _ROUNDING))
-    return Box(left, top, right - left, bottom - top) if right > left and bottom > top else None

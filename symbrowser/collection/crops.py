@@ -94,7 +94,7 @@ class Crop:
 def cut_crops(
     pages: Mapping[str, Page], annotations: Sequence[Annotation]
 ) -> tuple[dict[str, Crop], dict[str, str]]:
-    """Return the crops and labels by name: `page@x,y,width,height`. A box with two labels gets both, joined."""
+    """Return crops and labels by name, `page@x,y,width,height`. A box with two labels gets both."""
     boxes = defaultdict(list)
     for name, box, _ in annotations:
         boxes[name].append(box)

@@ -6,6 +6,9 @@ from typing import Protocol
 
 from symbrowser.core.arrays import Image
 
+SYNTHETIC_MARK = "SYNTHETIC.txt"
+"""The file by which a generated sample is known."""
+
 
 class Source(Protocol):
     """Where an item's pixels are. Small and picklable, so that another machine can load it."""

@@ -11,13 +11,11 @@ from symbrowser.collection.decoding import VECTOR_SUFFIXES
 from symbrowser.collection.documents import DocumentError
 from symbrowser.collection.labels import LABEL_SOURCES, Labels
 from symbrowser.collection.listing import without_suffix
-from symbrowser.collection.model import Collection, Item, Source
+from symbrowser.collection.model import SYNTHETIC_MARK, Collection, Item, Source
 from symbrowser.collection.references import some_of
 from symbrowser.core.errors import SymbrowserError, UsageError
 from symbrowser.core.files import StrPath
-
-SYNTHETIC_MARK = "SYNTHETIC.txt"
-"""The file by which a generated sample is known."""
+from symbrowser.core.progress import SILENT
 
 _Offers = dict[str, tuple[Labels, list[str]]]
 """The labels and notes that each source would give, best first."""
@@ -55,7 +53,7 @@ def open_collection(path: StrPath, *, labels: str | None = None, boxes: bool = F
 
 
 def _cut_boxes(path: Path, contents: Contents) -> tuple[Mapping[str, Source], _Offers]:
-    annotations, notes = find_boxes(path, contents)
+    annotations, notes = find_boxes(path, contents, SILENT)
     if not annotations:
         why = f" {notes[0]}" if notes else ""
         raise SymbrowserError(
@@ -66,13 +64,13 @@ def _cut_boxes(path: Path, contents: Contents) -> tuple[Mapping[str, Source], _O
 
 
 def _twins(contents: Contents) -> list[str]:
-    """Warn of drawings that are there both as vectors and as pixels, since everything on them counts twice."""
+    """Warn of drawings that are there both as vectors and as pixels."""
     vectors = [name for name in contents.pages if name.lower().endswith(VECTOR_SUFFIXES)]
     if not vectors:
         return []
     bitmaps = set(map(without_suffix, contents.pages.keys() - vectors))
     twins = [name for name in vectors if without_suffix(name) in bitmaps]
-    return [f"Some images are here in two formats, and count twice: {some_of(twins)}."] if twins else []
+    return [f"Some images are here in two formats, and may count twice: {some_of(twins)}."] if twins else []
 
 
 def _label_offers(contents: Contents, wanted: str | None) -> _Offers:

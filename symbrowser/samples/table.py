@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from symbrowser.collection.opening import SYNTHETIC_MARK
+from symbrowser.collection.model import SYNTHETIC_MARK
 from symbrowser.core.errors import SymbrowserError, UsageError
 from symbrowser.core.files import StrPath, write_error
 from symbrowser.core.progress import SILENT, Progress

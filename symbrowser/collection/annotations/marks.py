@@ -35,7 +35,7 @@ class MarkedPage:
     image: str = ""
     """What the file calls the image, if anything."""
     sidecar: bool = True
-    """Whether the file is named after its image. That is trusted first, since renaming leaves `image` stale."""
+    """Whether the file is named after its image. That comes first: renaming leaves `image` stale."""
     size: Sequence[float] = (0, 0)
     """The width and height that the coordinates assume, or zeros for the image's own."""
     lines: bool = False

@@ -51,7 +51,7 @@ def find_boxes(path: Path, contents: Contents, progress: Progress) -> tuple[list
     for done, (file, read) in enumerate(readers):
         progress("Reading boxes", done, len(readers))
         survey.add(file, read)
-    annotations = []
+    annotations: list[Annotation] = []
     for done, name in enumerate(contents.pages):
         progress("Placing boxes", done, len(contents.pages))
         annotations += survey.boxes_on(name)
@@ -116,7 +116,7 @@ class _Survey:
         chosen, first = min(self._claims[name], key=lambda claim: claim[1].lines)
         if first.lines:
             self.remarks["The boxes are whole lines, not words, in {}."][chosen.name] = None
-        annotations = []
+        annotations: list[Annotation] = []
         for file, marked in self._claims[name]:
             if file == chosen:
                 annotations += self._place(name, file, marked)

@@ -17,7 +17,7 @@ SMALLEST_SIDE = 256
 """Vector art is drawn with at least this many pixels along its longer side."""
 
 _POINTS_PER_INCH = 72
-_PDFIUM = threading.Lock()
+PDFIUM_LOCK = threading.Lock()
 """PDFium allows one caller at a time in the whole process, even with separate documents."""
 
 
@@ -50,7 +50,7 @@ def decode(stream: IO[bytes], page: int) -> Image:
 def _document(stream: IO[bytes]) -> Iterator[Any]:
     import pypdfium2
 
-    with _PDFIUM, closing(pypdfium2.PdfDocument(stream)) as document:
+    with PDFIUM_LOCK, closing(pypdfium2.PdfDocument(stream)) as document:
         yield document
 
 

@@ -53,7 +53,7 @@ def tiff_pages(stream: IO[bytes]) -> list[int]:
     """Return the frames that are pages, leaving out thumbnails and masks."""
     if _has_one_frame(stream):
         return [0]
-    pages = []
+    pages: list[int] = []
     with _open(stream, 0) as picture:
         frame = 0
         while True:
@@ -128,5 +128,5 @@ def _channel(picture: Pillow.Image, mode: str, band: str) -> Image:
         strip = picture if rows >= height else picture.crop((0, top, width, min(top + rows, height)))
         if strip.mode != mode:
             strip = strip.convert(mode)
-        channel[top : top + rows] = strip.convert("L") if band == "L" else strip.getchannel(band)
+        channel[top : top + rows] = np.asarray(strip.convert("L") if band == "L" else strip.getchannel(band))
     return channel

@@ -78,7 +78,7 @@ def add_kanungo_noise(image: Image, amount: float, rng: Generator) -> Image:
     distance = sum(cv2.distanceTransform(side, cv2.DIST_L2, 3) for side in (ink, 1 - ink))
     squared = np.square(np.minimum(distance, 10, dtype=np.float32))
     chance = 0.75 * amount * np.exp(-(1.2 - 0.8 * amount) * squared) + 0.02 * amount**2
-    ink ^= rng.random(image.shape, np.float32) < chance
+    ink = np.bitwise_xor(ink, rng.random(image.shape, np.float32) < chance)
     # An even kernel needs opposite anchors, or the closing moves the image by a pixel.
     square = np.ones((2, 2), np.uint8)
     closed = cv2.erode(cv2.dilate(ink, square, anchor=(1, 1)), square, anchor=(0, 0))

@@ -55,9 +55,17 @@ def _line(*numbers: float) -> Array:
     return np.reshape(numbers, (-1, 2))
 
 
+def _polygon(*numbers: float) -> Array:
+    return _line(*numbers, *numbers[:2])
+
+
 def _arc(x: float, y: float, radius: float, start: float = 0, stop: float = 360) -> Array:
     angles = np.radians(np.linspace(start, stop, math.ceil(abs(stop - start) / 7.5) + 1))
     return np.column_stack([x + radius * np.cos(angles), y + radius * np.sin(angles)])
+
+
+def _ellipse(x: float, y: float, across: float, down: float) -> Array:
+    return _arc(0, 0, 1) * (across, down) + (x, y)
 
 
 def _box(left: float, top: float, right: float, bottom: float, radius: float = 0) -> Array:
@@ -77,10 +85,10 @@ def _curve(*numbers: float) -> Array:
 
 _SHAPES: dict[str, Callable[..., Array]] = {
     "line": _line,
-    "polygon": lambda *numbers: _line(*numbers, *numbers[:2]),
+    "polygon": _polygon,
     "box": _box,
     "circle": _arc,
-    "ellipse": lambda x, y, across, down: _arc(0, 0, 1) * (across, down) + (x, y),
+    "ellipse": _ellipse,
     "arc": _arc,
     "curve": _curve,
 }

@@ -7,33 +7,34 @@ from functools import partial
 
 import numpy as np
 
+from symbrowser.collection.kinds import guess_kind
 from symbrowser.collection.model import Collection, Item, Skipped
 from symbrowser.core.arrays import Array, Image
 from symbrowser.core.errors import ImageError, SymbrowserError, UsageError
 from symbrowser.core.exhibits import Exhibit
 from symbrowser.core.files import StrPath
 from symbrowser.core.geometry import Box
-from symbrowser.core.method import KINDS, Kind, Pose
-from symbrowser.core.parallel import one_native_thread, parallel_map
+from symbrowser.core.method import KINDS, Kind
+from symbrowser.core.parallel import one_native_thread
 from symbrowser.core.progress import SILENT, Progress
 from symbrowser.methods.table import entry_named
 from symbrowser.retrieval.building import Settings, build_index
-from symbrowser.retrieval.cache import folder_for, key_of, trim_cache
+from symbrowser.retrieval.cache import folder_for, trim_cache
 from symbrowser.retrieval.dictionary import Dictionary
 from symbrowser.retrieval.query import Query, query_image
-from symbrowser.retrieval.shelf import read_shelf, write_shelf
-from symbrowser.retrieval.survey import Survey, load_unchanged, survey_collection
+from symbrowser.retrieval.survey import survey_collection
 from symbrowser.spotting.found import Found, Spotter
 from symbrowser.spotting.legends import split_legend
-from symbrowser.spotting.proposals import share_of_writing
 from symbrowser.spotting.review import Review, Spot, rank_spots
 from symbrowser.spotting.searches import Place, Search
 from symbrowser.spotting.store import PageStore
 from symbrowser.spotting.symbols import SymbolSpotter, analyse_drawing
+from symbrowser.spotting.template import resized_symbol
 from symbrowser.spotting.words import WordSpotter, analyse_writing
 
-_WRITTEN_SHARE = 0.2
-_GUESSING_PAGES = 3
+_FAINTEST = 24
+_SKETCH_SHARE = 1 / 36
+_SMALLEST_SKETCH = 80
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,12 +88,23 @@ class PageIndex:
             automatic = np.inf if warning or not len(found) else self.spotter.threshold(search.query, scores)
             return Review(search, found, rank_spots(self.store.survey, search, found), automatic, warning)
 
-    def boxed(self, page: int, box: Box, pose: Pose = Pose(), name: str = "") -> Search:  # noqa: B008 - frozen
+    def boxed(self, page: int, box: Box, name: str = "") -> Search:
         """Return the search for what is in a box on the page at a position in `pages`."""
         example = self.store.crop(page, box)
         if not example.size or np.ptp(example) < _FAINTEST:
             raise SymbrowserError("There is no ink in that box. Draw it round a symbol or a word.")
-        return Search(Query((example,), pose=pose), name, Place(int(self.digests[page]), box))
+        return Search(Query((example,)), name, Place(int(self.digests[page]), box))
+
+    def sketched(self, image: Image) -> Search:
+        """Return the search for a sketch. Its own size means nothing, so it is given a likely one."""
+        if self.kind == "symbols":
+            image = resized_symbol(image, max(_SKETCH_SHARE * max(self.store.size(0)), _SMALLEST_SKETCH))
+        return Search(Query((image,)))
+
+    def position_of(self, place: Place | None) -> int | None:
+        """Return where a place's page is in `pages`, if it is there."""
+        row = self.store.survey.row_of(place.page) if place else None
+        return None if row is None else int(self.store.survey.firsts[row])
 
     def crop(self, spot: Spot) -> Image:
         return self.store.crop(spot.position, spot.box)
@@ -103,9 +115,6 @@ class PageIndex:
             if spot.row is None:
                 return self.spotter.inspect(self.crop(spot))
             return self.spotter.explain(review.search.query, spot.position, review.found.origins[spot.row])
-
-
-_FAINTEST = 24
 
 
 def index_pages(
@@ -131,8 +140,9 @@ def index_pages(
                 "Symbols on pages have one matcher: leave out the method, its settings and dictionary."
             )
         kind = "words"
-    survey = survey_collection(replace(collection, items=split_legend(collection)[0]), progress, chunk=1)
-    kind = kind or _guess_kind(collection, survey, progress)
+    sheets = replace(collection, items=split_legend(collection)[0])
+    survey = survey_collection(sheets, progress, chunk=1)
+    kind = kind or guess_kind(sheets)
     folder = folder_for(collection)
     store = PageStore(folder / kind, survey, analyse_writing if kind == "words" else analyse_drawing)
     store.fill(progress)
@@ -149,23 +159,6 @@ def index_pages(
         progress=progress,
     )
     return PageIndex(collection, kind, store, WordSpotter(collection, store, build))
-
-
-def _guess_kind(collection: Collection, survey: Survey, progress: Progress) -> Kind:
-    digests = survey.distinct[:_GUESSING_PAGES]  # in the order of their digests, which is as good as chance
-    path = folder_for(collection) / f"{key_of(digests.tobytes())}.kind"
-
-    def measure(row: int) -> float:
-        return share_of_writing(load_unchanged(survey.item_in(row), digests[row]))
-
-    stored = read_shelf(path)
-    if stored is None:
-        shares = []
-        for share in parallel_map(measure, range(len(digests))):
-            shares.append(share)
-            progress("Telling drawings from writing", len(shares), len(digests))
-        stored = write_shelf(path, {"shares": np.array(shares)})
-    return "words" if np.median(stored["shares"]) > _WRITTEN_SHARE else "symbols"
 
 
 @contextmanager

@@ -12,6 +12,7 @@ from symbrowser.spotting.searches import Search, resumed, saved_searches
 
 LEGEND_FOLDER = "legend"
 """A folder of this name among the pages holds their legend, and is not searched."""
+_ANY_POSE = Pose()
 
 
 def split_legend(collection: Collection) -> tuple[list[Item], list[Item]]:
@@ -36,7 +37,7 @@ def read_legend(
     return searches, skipped
 
 
-def legend_of(collection: Collection, pose: Pose) -> tuple[list[Search], list[Skipped]]:
+def legend_of(collection: Collection, pose: Pose = _ANY_POSE) -> tuple[list[Search], list[Skipped]]:
     """Read a collection that is a legend. Labels from file names would merge `valve1` with `valve2`."""
     return read_legend(collection.items, pose, by_label=collection.label_source != "names")
 

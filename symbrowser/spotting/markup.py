@@ -9,8 +9,7 @@ from typing import Any
 
 import cv2
 
-from symbrowser.collection.pdf import PDFIUM_LOCK
-from symbrowser.collection.pdf import VECTOR_DPI
+from symbrowser.collection.pdf import PDFIUM_LOCK, VECTOR_DPI
 from symbrowser.core.files import replacing
 from symbrowser.core.progress import Progress
 from symbrowser.spotting.counting import Mark

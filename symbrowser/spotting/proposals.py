@@ -26,7 +26,6 @@ _LEAST_CLARITY = P("CLAR", 0.75)
 _SPACE = P("SPACE", 1.0)
 _LONGEST = 14
 _MARGIN = P("MAR", 0.15)
-_GLANCE = 1400
 _LARGEST_PIXELS = 40e6
 
 
@@ -62,24 +61,6 @@ def propose_words(page: Image) -> list[Proposal]:
                 )
                 proposals.append(Proposal(Box(left, top, right - left, bottom - top), cut[1], clarity))
     return proposals
-
-
-def share_of_writing(page: Image) -> float:
-    """Return how much of a page's inked region is covered by things shaped like words."""
-    zoom = min(_GLANCE / max(page.shape), 1)
-    page = cv2.resize(
-        page, [max(round(side * zoom), 1) for side in page.shape[::-1]], interpolation=cv2.INTER_AREA
-    )
-    covered = np.zeros_like(page)
-    for proposal in propose_words(page):
-        if (
-            proposal.clarity > 1.2
-            and proposal.box.width > 1.5 * proposal.box.height
-            and proposal.box.height < 0.1 * max(page.shape)
-        ):
-            proposal.box.crop(covered)[:] = 1
-    _, _, width, height = cv2.boundingRect((ink_of(page) > 80).astype(np.uint8))
-    return float(covered.sum() / max(width * height, 1))
 
 
 def _groups(labels: Array) -> list[Array]:

@@ -60,6 +60,17 @@ class Review:
     def counted(self) -> list[Spot]:
         return [spot for spot in self.spots if self.counts(spot)]
 
+    def marked(self) -> list[Spot]:
+        """Return the hits that get a box: those that count, and those that would but for a reason."""
+        return [spot for spot in self.spots if spot.verdict is not None or spot.score >= self.threshold]
+
+    def spot_at(self, page: int, box: Box) -> Spot | None:
+        row = _row_at(self.found, page, box)
+        return None if row is None else next(spot for spot in self.spots if spot.row == row)
+
+    def per_page(self, pages: int) -> list[int]:
+        return np.bincount([spot.position for spot in self.counted()], minlength=pages).tolist()
+
     def status(self, spot: Spot) -> str:
         if spot.row is None:
             return "added"

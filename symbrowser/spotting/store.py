@@ -4,6 +4,7 @@ One cache file a page, named by the page's content. Only a few are open at once,
 """
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
@@ -38,6 +39,22 @@ def packed(name: str, images: Sequence[Image]) -> dict[str, Array]:
 
 def unpacked(arrays: Arrays, name: str, number: int) -> Image:
     return from_png(Ragged(arrays[name], arrays[f"{name} offsets"])[number])
+
+
+@dataclass(frozen=True)
+class Region:
+    """A box on a stored page: a `Source`."""
+
+    store: "PageStore"
+    page: int
+    box: Box
+
+    @property
+    def stamp(self) -> str:
+        return f"{self.store.survey.digests[self.page]} {self.box}"
+
+    def load(self) -> Image:
+        return self.store.crop(self.page, self.box)
 
 
 class PageStore:
@@ -82,6 +99,13 @@ class PageStore:
 
     def pixels(self, page: int) -> Image:
         return self.crop(page, Box(0, 0, *self.size(page)))
+
+    def pyramid(self, page: int) -> list[Image]:
+        """Return the page, then its halvings, for a viewer."""
+        levels = [self.pixels(page)]
+        while max(levels[-1].shape) > _TILE and min(levels[-1].shape) > 1:
+            levels.append(cv2.resize(levels[-1], None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA))
+        return levels
 
     def _path(self, page: int) -> Path:
         return self._folder / f"{key_of(int(self.survey.digests[page]))}.page"

@@ -13,6 +13,7 @@ import numpy as np
 
 from symbrowser.core.arrays import Array, Image
 from symbrowser.core.errors import ImageError
+from symbrowser.core.geometry import Box
 from symbrowser.spotting.edges import edges_of, ink_of, octave_for, octaves_of
 
 MOST_POINTS = 512
@@ -80,6 +81,15 @@ def make_template(image: Image) -> Template:
     return Template(
         kept.T.copy(), hull, outline, _distances(hull, half), half, size, np.array(centre), angle, density
     )
+
+
+def resized_symbol(image: Image, length: float) -> Image:
+    """Crop an image to its ink, and scale that to a length, keeping thin strokes dark."""
+    ink = ink_of(image)
+    ink = np.pad(Box(*cv2.boundingRect(ink)).crop(ink), 2)
+    size = [max(round(side * length / max(ink.shape)), 1) for side in ink.shape[::-1]]
+    ink = cv2.resize(ink, size, interpolation=cv2.INTER_AREA)
+    return 255 - cv2.convertScaleAbs(ink, alpha=255 / max(int(ink.max()), 1))
 
 
 class Poses(NamedTuple):

@@ -1,0 +1,1 @@
+"""The Pages view: find, review and count things on whole pages."""

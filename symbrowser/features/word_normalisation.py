@@ -21,9 +21,7 @@ _MOST_PIXELS = 1 << 20
 _WORKING_HEIGHT = 96
 _WIDEST = 4096
 _SKEWS = np.linspace(-0.2, 0.2, 9)
-P = dict(
-    skew=30, prior=1.0, slant=1.0, power=2, side=1, top=2, lo=0.2, trim=0.004, aspect=0.0, mix=0.0, core=1.0
-)
+P = dict(skew=30, prior=1.0, slant=1.0, power=2.5, side=1.3, top=2, lo=0.1, trim=0.01, aspect=0.3, mix=0.0, core=1.15, gamma=1.0)
 
 
 @dataclass(frozen=True)

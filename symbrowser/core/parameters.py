@@ -45,7 +45,7 @@ class Parameter:
         if self.limits is None:
             return "one of " + ", ".join(self.choices)
         number = "a whole number" if isinstance(self.default, int) else "a number"
-        return f"{number} from {self.limits[0]:g} to {self.limits[1]:g}"
+        return f"{number} from {self.limits[0]:.10g} to {self.limits[1]:.10g}"
 
     def parse(self, value: object) -> Value:
         """Convert a value or its text; raises ValueError if it is not allowed."""

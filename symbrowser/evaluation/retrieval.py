@@ -10,6 +10,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
+from natsort import natsorted
 
 from symbrowser.collection.model import Collection, Item
 from symbrowser.core.arrays import Array
@@ -26,6 +27,7 @@ from symbrowser.retrieval.survey import Survey, survey_collection
 _MOST_PAIRS = 25_000_000
 """Queries times items: beyond it, the queries are a sample."""
 _FEWEST_SAMPLED = 200
+_SHORTEST_TYPED = 3
 
 
 class Probe(NamedTuple):
@@ -79,6 +81,14 @@ class Evaluation:
     def p_at_1(self) -> float:
         return self.precision_at(1)
 
+    @property
+    def p_at_5(self) -> float:
+        return self.precision_at(5)
+
+    @property
+    def p_at_10(self) -> float:
+        return self.precision_at(10)
+
     def precision_at(self, count: int) -> float:
         return fmean(outcome.curve.precision_at(count) for outcome in self.outcomes)
 
@@ -104,7 +114,10 @@ class Evaluation:
         notes = []
         if self.left_out:
             noun = "query" if self.left_out == 1 else "queries"
-            notes.append(f"{self.left_out:,} {noun} left out, for want of a label or of a match to find.")
+            reason = "for want of a label or of a match to find"
+            if self.outcomes[0].probe.item is None:
+                reason = "as typed words need three letters or more, two occurrences and a font"
+            notes.append(f"{self.left_out:,} {noun} left out, {reason}.")
         if self.sampled_from:
             notes.append(f"The queries are a seeded sample: {self.queries:,} of {self.sampled_from:,}.")
         return notes
@@ -113,14 +126,15 @@ class Evaluation:
         groups = defaultdict(list)
         for outcome in self.outcomes:
             groups[outcome.probe.label].append(outcome)
-        return {label: Evaluation(self.method, self.gallery, groups[label]) for label in sorted(groups)}
+        return {label: Evaluation(self.method, self.gallery, groups[label]) for label in natsorted(groups)}
 
     def first_hits(self) -> Counter[tuple[str, str | None]]:
         """Count the pairs of a query's class and its first hit's."""
         return Counter((one.probe.label, self.gallery[one.ranking[0]].label) for one in self.outcomes)
 
-    def best_first(self) -> list[Outcome]:
-        return sorted(self.outcomes, key=lambda outcome: -outcome.curve.average_precision)
+    def best_first(self) -> list[int]:
+        """Return the outcomes' numbers, by falling average precision."""
+        return sorted(range(self.queries), key=lambda number: -self.outcomes[number].curve.average_precision)
 
 
 @dataclass(frozen=True)
@@ -178,7 +192,8 @@ def plan_trial(
         raise UsageError(f"max_queries cannot be {max_queries}: give 1 or more.")
     sizes = Counter(item.label for item in gallery.items if item.label is not None)
     if typed:
-        probes, offered = _typed_probes(sorted(sizes), fonts, progress), len(sizes)
+        words = sorted(word for word in sizes if len(word) >= _SHORTEST_TYPED and sizes[word] > 1)
+        probes, offered = _typed_probes(words, fonts, progress), len(sizes)
     else:
         source = gallery if queries is None else survey_collection(queries, progress)
         for file in source.skipped if source is not gallery else ():
@@ -245,7 +260,9 @@ def evaluate(
 ) -> Evaluation:
     """Let each labelled item query the others, through the same search that users get.
 
-    The queries may instead be another collection's images or, if `typed`, each distinct label as text.
+    The queries may instead be another collection's images or, if `typed`, the labels as text: those of
+    three or more letters that occur at least twice.
+
     Beyond `max_queries` they are a seeded sample; by default that happens above 5,000 items.
     """
     trial = plan_trial(

@@ -60,7 +60,7 @@ def to_canvas(image: Image, radius: float, margin: int) -> Canvas:
     outer = np.concatenate(cv2.findContours(kept[window], cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0])
     scale = radius / (cv2.minEnclosingCircle(outer)[1] + 0.5)
     size = np.maximum(np.rint([width * scale, height * scale]), 1).astype(int)
-    ink = cv2.resize(ink, size, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_LINEAR)
+    ink = cv2.resize(ink, size.tolist(), interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_LINEAR)
     step = (width, height) / size
     return Canvas(np.pad(ink, margin), np.array([x, y]) + (0.5 - margin) * step - 0.5, step)
 

@@ -13,9 +13,9 @@ from symbrowser.core.arrays import Array, unit_rows
 from symbrowser.core.errors import UsageError
 from symbrowser.core.parallel import one_native_thread
 from symbrowser.core.progress import SILENT, Progress
+from symbrowser.core.tally import Tally
 from symbrowser.learning.omp import Pursuit, SparseCodes, check_stopping, checked_rows
 
-_STAGE = "Learning the dictionary"
 _FIRST_SIGNALS_PER_ATOM = 8
 _TWINS = 0.999
 """The cosine above which two atoms count as one."""
@@ -52,7 +52,7 @@ def ksvd(
     rng = np.random.default_rng(seed)
     wanted = dictionary_size(n_atoms, len(kept))
     sizes = _sample_sizes(len(signals), wanted, iterations)
-    report = _Report(progress, sum(sizes))
+    report = Tally(progress, "Learning the dictionary", sum(sizes))
 
     with one_native_thread():
         atoms = _filled(kept, signals, rng.permutation(len(signals)), wanted)
@@ -79,20 +79,6 @@ def ksvd(
 def dictionary_size(asked: int, kept: int) -> int:
     """Enriching always adds atoms, because the old ones may not change."""
     return max(asked, kept + max(asked // 4, 1))
-
-
-class _Report(Progress):
-    """Repeats our own position whenever an inner job reports, so that it can be cancelled."""
-
-    def __init__(self, progress: Progress, total: int) -> None:
-        self._progress, self._done, self._total = progress, 0, total
-
-    def __call__(self, stage: str, done: int, total: int) -> None:
-        self.advance(0)
-
-    def advance(self, signals: int) -> None:
-        self._done += signals
-        self._progress(_STAGE, self._done, self._total)
 
 
 def _sample_sizes(signals: int, atoms: int, iterations: int) -> list[int]:
@@ -126,7 +112,7 @@ def _renewed(atoms: Array, fixed: int, codes: SparseCodes, signals: Array, worst
 
 
 def _update(
-    atoms: Array, fixed: int, signals: Array, codes: SparseCodes, exact: bool, report: _Report
+    atoms: Array, fixed: int, signals: Array, codes: SparseCodes, exact: bool, report: Tally
 ) -> Array:
     """Refit each atom after the first `fixed`, in place, to the signals that use it; return residuals."""
     from scipy.sparse import csr_array

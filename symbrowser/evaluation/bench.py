@@ -1,0 +1,154 @@
+"""The paper's protocol: random splits, in which 15% of the items query the other 85%."""
+
+import time
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from symbrowser.collection.model import Collection
+from symbrowser.core.arrays import Array, Arrays, Image
+from symbrowser.core.errors import SymbrowserError
+from symbrowser.core.method import Kind, Matcher, Method, Pose
+from symbrowser.core.parameters import Stage, settings_of
+from symbrowser.core.progress import Progress
+from symbrowser.core.tally import Tally
+from symbrowser.evaluation.comparison import measures_of
+from symbrowser.evaluation.retrieval import Evaluation, Probe, Trial
+from symbrowser.retrieval.fitting import describe_all, fit_matcher, train_on
+from symbrowser.retrieval.survey import load_unchanged, survey_collection
+from symbrowser.synthesis.degradation import Degradation, degrade
+
+TEST_SHARE = 0.15
+
+Result = dict[str, Any]
+"""The measures of one method on one split, with its mean curve as 'precision'."""
+
+
+@dataclass(frozen=True)
+class Protocol:
+    kind: Kind = "symbols"
+    methods: tuple[str, ...] = ()
+    """None given means the study's own choice."""
+    settings: Mapping[str, object] = field(default_factory=dict)
+    """Each goes to every method that has such a parameter."""
+    vectors: tuple[Path, ...] = ()
+    repeats: int = 10
+    max_items: int = 2000
+    """Descriptors stay in memory, so a larger collection is sampled."""
+    full: bool = False
+    """Whether `parameters` makes the paper's whole sweep."""
+    seed: int = 0
+
+
+@dataclass(frozen=True)
+class Split:
+    """Numbers are positions in `Bench.items`."""
+
+    seed: int
+    training: Array
+    trial: Trial
+
+
+@dataclass(frozen=True)
+class _Described:
+    features: dict[int, Any]
+    milliseconds: float
+
+
+class Bench:
+    """Holds a collection's splits, and describes each image once for all methods that would do it alike."""
+
+    def __init__(self, collection: Collection, protocol: Protocol, progress: Progress) -> None:
+        self.protocol = protocol
+        self.survey = survey = survey_collection(collection, progress)
+        # Rows are distinct images in digest order, so no copy of a query is in training, and names are moot.
+        rows = np.sort(
+            np.random.default_rng(protocol.seed).permutation(len(survey.distinct))[: protocol.max_items]
+        )
+        self.items = [survey.item_in(row) for row in rows]
+        self.positions, self._digests = survey.firsts[rows], survey.distinct[rows]
+        self.tally = Tally(progress, "Running the study", 0)
+        self._described: dict[object, _Described] = {}
+        self.splits = [self._split(repeat) for repeat in range(protocol.repeats)]
+        if survey.skipped:
+            self.tally.note(f"Files that could not be used: {len(survey.skipped):,}.")
+        if copies := len(survey.items) - len(survey.distinct):
+            self.tally.note(f"Exact copies of other images, set aside: {copies:,}.")
+        if len(rows) < len(survey.distinct):
+            self.tally.note(f"The items are a seeded sample: {len(rows):,} of {len(survey.distinct):,}.")
+        if left_out := sum(split.trial.left_out for split in self.splits):
+            self.tally.note(
+                f"Queries left out over all splits, for want of a label or a match: {left_out:,}."
+            )
+
+    def dictionary(self, method: Method[Any], split: Split, learn_from: Array | None = None) -> Arrays:
+        features = self._features(method, split.training if learn_from is None else learn_from)
+        return train_on(method, features, seed=split.seed, progress=self.tally)
+
+    def matcher(self, method: Method[Any], split: Split, dictionary: Arrays | None = None) -> Matcher[Any]:
+        dictionary = self.dictionary(method, split) if dictionary is None else dictionary
+        return fit_matcher(method, self._features(method, split.training), dictionary, self.tally)
+
+    def judge(
+        self, method: Method[Any], matcher: Matcher[Any], trial: Trial, change: Degradation | None = None
+    ) -> Result:
+        """A query's time includes reading and describing its image."""
+        described = self._describe(method, change)
+        result = self.judge_scores(
+            trial, lambda probe: matcher.scores(described.features[probe.position], Pose())
+        )
+        return result | {"milliseconds": result["milliseconds"] + described.milliseconds}
+
+    def judge_scores(self, trial: Trial, score: Callable[[Probe], Array]) -> Result:
+        evaluation: Evaluation = trial.judge("", score, progress=self.tally)
+        self.tally.advance()
+        return {**measures_of(evaluation), "precision": evaluation.precision}
+
+    def forget(self) -> None:
+        """Free the descriptors that a study has finished with."""
+        self._described.clear()
+
+    def _features(self, method: Method[Any], numbers: Sequence[int] | Array) -> list[Any]:
+        features = self._describe(method, None).features
+        return [features[number] for number in numbers]
+
+    def _describe(self, method: Method[Any], change: Degradation | None) -> _Described:
+        def load(number: int) -> Image:
+            image = load_unchanged(self.items[number], self._digests[number])
+            return (
+                degrade(image, change, np.random.default_rng([self.protocol.seed, number]))
+                if change
+                else image
+            )
+
+        key = type(method).describe, tuple(settings_of(method, Stage.DESCRIBE).items()), change
+        if key not in self._described:
+            queries = {probe.position for split in self.splits for probe in split.trial.probes}
+            numbers = sorted(queries) if change else range(len(self.items))
+            started = time.process_time()
+            features = dict(zip(numbers, describe_all(method, numbers, load, self.tally), strict=True))
+            self._described[key] = _Described(features, 1000 * (time.process_time() - started) / len(numbers))
+        return self._described[key]
+
+    def _split(self, repeat: int) -> Split:
+        rng = np.random.default_rng([self.protocol.seed, repeat])
+        test, training = map(
+            np.sort, np.split(rng.permutation(len(self.items)), [round(TEST_SHARE * len(self.items))])
+        )
+        gallery = [self.items[number] for number in training]
+        classes = {item.label for item in gallery}
+        queries = ((self.items[number], number) for number in test.tolist())
+        probes = [
+            Probe(item.name, item.label, item, number, False)
+            for item, number in queries
+            if item.label is not None and item.label in classes
+        ]
+        if not probes:
+            raise SymbrowserError(
+                "A split has no query with a match to find. Label several images of each class."
+            )
+        trial = Trial(gallery, self._digests[training], probes, len(test) - len(probes))
+        return Split(int(rng.integers(2**31)), training, trial)

@@ -1,0 +1,1 @@
+"""The Evaluate view: scores on the open collection, and the papers' studies."""

@@ -1,0 +1,81 @@
+"""Rows that each show a query and its first hits."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPixmap
+
+from symbrowser.collection.model import Item
+from symbrowser.evaluation.report import Strip
+from symbrowser.gui.theme import theme
+from symbrowser.gui.thumbnails import Thumbnails
+from symbrowser.gui.widgets.card import INSET, Card
+from symbrowser.gui.widgets.card_grid import CardGrid
+
+_NARROWEST = 96
+
+
+def picture_of(query: Item | str) -> "Item | _Typed":
+    return _Typed(query) if isinstance(query, str) else query
+
+
+class _Typed:
+    def __init__(self, word: str) -> None:
+        self._word = word
+
+    def __call__(self, size: QSize) -> QPixmap:
+        pixmap = QPixmap(size)
+        pixmap.fill(Qt.GlobalColor.transparent)
+        with QPainter(pixmap) as painter:
+            font = painter.font()
+            font.setPixelSize(max(min(size.height() // 2, round(1.5 * size.width() / len(self._word))), 6))
+            painter.setFont(font)
+            painter.setPen(QColor(theme.colours.ink))
+            painter.drawText(pixmap.rect(), Qt.AlignmentFlag.AlignCenter, self._word)
+        return pixmap
+
+
+class Strips(CardGrid):
+    """Each row shows as many hits as fit."""
+
+    asked = Signal(object)
+    """The item or typed word that was clicked, or chosen with Enter."""
+
+    def __init__(self, thumbnails: Thumbnails) -> None:
+        self._strips: Sequence[Strip] = ()
+        self._across, self._wide = 1, False
+        super().__init__(thumbnails)
+        self.opened.connect(lambda number: self.asked.emit(self._subject(number)))
+
+    def show_strips(self, strips: Sequence[Strip], *, wide: bool = False) -> None:
+        self._strips, self._wide = strips, wide
+        self.select(-1)
+        self.set_card_size()
+
+    def set_card_size(self, pixels: int | None = None, aspect: float | None = None) -> None:
+        room = max(self.viewport().width() - 1, 1)
+        most = 1 + min((len(strip.hits) for strip in self._strips), default=0)
+        self._across = max(min(room // (_NARROWEST + 30 * self._wide), most), 1)
+        width, captions = room // self._across, self.fontMetrics().height() + 2 * INSET
+        fitting = self.viewport().height() // max(len(self._strips), 1) - captions
+        picture = max(min(fitting, width // (3 if self._wide else 1) - INSET, 120), 36)
+        self.setGridSize(QSize(width, picture + captions))
+        self.show_cards(self._across * len(self._strips), self._card)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        number = self.number_at(event.position().toPoint())
+        if event.button() == Qt.MouseButton.LeftButton and number == self.current >= 0:
+            self.opened.emit(number)
+
+    def _subject(self, number: int) -> Item | str:
+        strip, place = self._strips[number // self._across], number % self._across
+        return strip.hits[place - 1][0] if place else strip.query
+
+    def _card(self, number: int) -> Card:
+        strip, place = self._strips[number // self._across], number % self._across
+        subject = self._subject(number)
+        name, label = (subject, subject) if isinstance(subject, str) else (subject.name, subject.label or "")
+        tip = f"{name}\nClick to search with it"
+        if not place:
+            return Card(picture_of(subject), strip.caption, tip=f"{strip.caption}\n{tip}")
+        return Card(picture_of(subject), label, right=strip.hits[place - 1][1], tip=tip)

@@ -41,7 +41,7 @@ def main(words: Sequence[str] | None = None) -> int:
             _run_command(words[0], words[1:])
             sys.stdout.flush()
             return 0
-        return _run_window(words)
+        _run_window(words)
     except SymbrowserError as error:
         return _fail(str(error), 2 if isinstance(error, UsageError) else 1)
     except KeyboardInterrupt:
@@ -63,7 +63,7 @@ def _run_command(name: str, words: list[str]) -> None:
     command.run(parser.parse_intermixed_args(words))
 
 
-def _run_window(words: list[str]) -> int:
+def _run_window(words: list[str]) -> NoReturn:
     listing = "\n".join(f"  {name:<12}{summary}" for name, summary in COMMANDS.items())
     parser = _Parser(
         prog="symbrowser",
@@ -80,7 +80,7 @@ def _run_window(words: list[str]) -> int:
 
     from symbrowser.gui.launch import launch
 
-    return launch(Path(collection) if collection else None)
+    launch(Path(collection) if collection else None)
 
 
 def _fail(message: str, status: int) -> int:

@@ -6,12 +6,14 @@ import os
 import signal
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NoReturn
 
 from symbrowser.core.errors import SymbrowserError
 
 if TYPE_CHECKING:
     from PySide6.QtCore import QMessageLogContext, QtMsgType
+
+    from symbrowser.gui.window.main_window import MainWindow
 
 DEBIAN_PACKAGES = (
     "libegl1 libgl1 libxkbcommon0 libdbus-1-3 libfontconfig1 libglib2.0-0 "
@@ -23,7 +25,20 @@ _COLLECT_EVERY_MS = 500
 _GIL_SWITCH_SECONDS = 0.0003
 
 
-def launch(collection: Path | None) -> int:
+def launch(collection: Path | None) -> NoReturn:
+    window = open_window()
+    from PySide6.QtWidgets import QApplication
+
+    if collection:
+        window.session.open(collection)
+    status = QApplication.exec()
+    # Every file is written whole or not at all, so there is no reason to wait for a kernel that is still
+    # compiling, or for the interpreter to free a large collection.
+    os._exit(status)
+
+
+def open_window() -> "MainWindow":
+    """Set the process up for a responsive window, and show it."""
     _check_system()
     from PySide6.QtCore import QTimer, qInstallMessageHandler
     from PySide6.QtWidgets import QApplication
@@ -48,14 +63,8 @@ def launch(collection: Path | None) -> int:
     sys.excepthook = lambda _kind, error, _trace: window.banner.show_error(error)
     signal.signal(signal.SIGINT, lambda *_: window.close())
     window.show()
-    if collection:
-        window.session.open(collection)
     window.views.preload()
-    status = application.exec()
-    # Every file is written whole or not at all, so there is no reason to wait for a kernel that is still
-    # compiling, or for the interpreter to free a large collection.
-    sys.stdout.flush()
-    os._exit(status)
+    return window
 
 
 def _check_system() -> None:

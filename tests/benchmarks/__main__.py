@@ -13,7 +13,9 @@ def main():
     parser = argparse.ArgumentParser(prog="python -m tests.benchmarks", description=__doc__)
     parser.add_argument("topics", nargs="*", help=f"default: all of {', '.join(TOPICS)}")
     parser.add_argument("--data", type=Path, help="a folder with symbols/*, words/* and pages/*")
+    parser.add_argument("--items", default="100,10000", help="the sizes for 'scale' (default: %(default)s)")
     arguments = parser.parse_args()
+    os.environ["BENCHMARK_ITEMS"] = arguments.items
     print("| Benchmark | Figure | Unit |\n|---|---:|---|")
     for topic in arguments.topics or TOPICS:
         with tempfile.TemporaryDirectory() as scratch:

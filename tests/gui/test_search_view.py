@@ -214,7 +214,7 @@ def test_words_are_recognised_as_such_and_can_be_typed(window, settle, words_fol
     settle(window)
     assert [card.right for card in listed(search)[:3]] == [True] * 3
     assert search.query.strip.count > 1
-    search.state.ask_text("\U000f0000")
+    search.state.ask_text("\N{EGYPTIAN HIEROGLYPH A001}")
     settle(window)
     assert not listed(search)
     assert "font" in search.state.obstacle

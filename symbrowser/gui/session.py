@@ -48,6 +48,8 @@ class Session(QObject):
     pose_changed = Signal()
     item_asked = Signal(int)
     """Emit with a position in `index.items` to query with that item in the Search view."""
+    outside_asked = Signal(object)
+    """Likewise with any `Item`, or with a typed word."""
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)

@@ -176,9 +176,10 @@ class QueryPanel(Panel):
         answer = self._state.answer
         guess = answer.guess if answer else None
         self.guess.setText(
-            f"What is this?  Probably “{guess.label}”, like {guess.votes} of its {guess.voters} neighbours"
-            if guess
-            else ""
+            f"What is this?  “{guess.label}”, by {guess.votes} of {guess.voters} votes" if guess else ""
+        )
+        self.guess.setToolTip(
+            "The likeliest class: the nearest labelled or named hits vote." if guess else ""
         )
         if answer and answer.ask is self._state.ask:
             if not self.pad.tool:

@@ -5,6 +5,7 @@ from pathlib import Path
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QResizeEvent, QUndoGroup
 from PySide6.QtWidgets import QMainWindow, QMenu, QStackedWidget
 
+from symbrowser.collection.model import Item
 from symbrowser.gui.preferences import remember_collection
 from symbrowser.gui.session import Session
 from symbrowser.gui.theme import icon
@@ -55,6 +56,7 @@ class MainWindow(QMainWindow):
         self.session.jobs.failed.connect(self.banner.show_error)
         self.session.collection_changed.connect(self._follow_collection)
         self.session.item_asked.connect(self._ask_item)
+        self.session.outside_asked.connect(self._ask)
         self.views.made.connect(self._adopt)
         self.views.switched.connect(self._follow_view)
 
@@ -105,4 +107,10 @@ class MainWindow(QMainWindow):
 
     def _ask_item(self, position: int) -> None:
         if index := self.session.index:
-            self.views.switch_to("Search", lambda view: view.state.ask_item(index.items[position]))
+            self._ask(index.items[position])
+
+    def _ask(self, query: Item | str) -> None:
+        if isinstance(query, str):
+            self.views.switch_to("Search", lambda view: view.state.ask_text(query))
+        else:
+            self.views.switch_to("Search", lambda view: view.state.ask_item(query))

@@ -16,6 +16,7 @@ _IMAGES = 64
 _PIXELS = 20_000_000
 """Looking stops once this many are decoded and there are three images to vote."""
 _GLANCE = 1000
+_SCAN_SIDE = 1500
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,7 @@ class _Look:
     @property
     def is_page(self) -> bool:
         """Include small diagrams: thin lines with several separate marks."""
-        marks = 1 if max(self.width, self.height) > 520 else 4
+        marks = 1 if 520 < max(self.width, self.height) < _SCAN_SIDE else 4
         diagram = self.slenderness > 55 and self.width < 3 * self.height and self.marks >= marks
         return diagram or self.is_sheet
 
@@ -106,7 +107,7 @@ def _look(image: Image) -> _Look | None:
     zoom = min(1, _GLANCE / max(image.shape))
     size = [max(1, round(side * zoom)) for side in image.shape[::-1]]
     darkness = 255 - cv2.resize(image, size, interpolation=cv2.INTER_AREA)
-    if max(image.shape) > 1500:  # a scan's shading and dark surround are not ink
+    if max(image.shape) > _SCAN_SIDE:  # a scan's shading and dark surround are not ink
         darkness = cv2.morphologyEx(darkness, cv2.MORPH_TOPHAT, np.ones((25, 25), np.uint8))
     _, ink = cv2.threshold(darkness, 0, 1, cv2.THRESH_BINARY | cv2.THRESH_OTSU)
     x, y, width, height = cv2.boundingRect(ink)

@@ -85,7 +85,10 @@ def _table_entries(table: Table, finder: ImageFinder, notes: list[str]) -> Itera
     if table.rows(PLACE_HEADINGS) is not None:
         return  # its labels belong to boxes, not to whole images
     if (rows := table.rows({"image": IMAGE_HEADINGS, "label": LABEL_HEADINGS})) is not None:
-        yield from ((file, line, row["image"], row["label"]) for line, row in rows)
+        entries = [(file, line, row["image"], row["label"]) for line, row in rows]
+        if not any(label for *_, label in entries):
+            notes.append(f"{file.name} gives no labels: their column is empty.")
+        yield from entries
     elif (pairs := table.pairs()) and any(finder.find(cells[0], file) for _, cells in pairs[:2]):
         headed = finder.find(pairs[0][1][0], file) is None
         if headed:

@@ -17,6 +17,7 @@ SMALLEST_SIDE = 256
 """Vector art is drawn with at least this many pixels along its longer side."""
 
 _POINTS_PER_INCH = 72
+_INSET = 0.05
 PDFIUM_LOCK = threading.Lock()
 """PDFium allows one caller at a time in the whole process, even with separate documents."""
 
@@ -38,10 +39,12 @@ def decode(stream: IO[bytes], page: int) -> Image:
 
     with _document(stream) as document, closing(document[page]) as sheet:
         width, height = _pixel_size(sheet)
-        # `sheet.render` rounds the size up, and a scan stretched by one pixel is blurred all over.
+        # PDFium rounds an image's edges outwards, and a scan stretched by one pixel is blurred all over.
+        across, down = (width - 2 * _INSET) / sheet.get_width(), (height - 2 * _INSET) / sheet.get_height()
+        matrix, clip = raw.FS_MATRIX(across, 0, 0, down, _INSET, _INSET), raw.FS_RECTF(0, 0, width, height)
         with closing(pypdfium2.PdfBitmap.new_native(width, height, raw.FPDFBitmap_Gray)) as bitmap:
             bitmap.fill_rect((255, 255, 255, 255), 0, 0, width, height)
-            raw.FPDF_RenderPageBitmap(bitmap, sheet, 0, 0, width, height, 0, raw.FPDF_ANNOT)
+            raw.FPDF_RenderPageBitmapWithMatrix(bitmap, sheet, matrix, clip, raw.FPDF_ANNOT)
             grey = np.array(bitmap.to_numpy()).reshape(height, width)
     return dark_on_light(grey)
 

@@ -101,5 +101,5 @@ class Table:
 
 def clean_text(text: str) -> str:
     """Drop what cannot be seen, and the apostrophe that our own exports put before a formula."""
-    text = unicodedata.normalize("NFC", text.strip().strip("\ufeff\u200b"))
+    text = unicodedata.normalize("NFC", text.strip().strip("\0\ufeff\u200b"))
     return text[1:] if text.startswith("'") and text[1:].startswith(FORMULA_STARTS) else text

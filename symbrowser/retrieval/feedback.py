@@ -6,7 +6,7 @@ import numpy as np
 
 from symbrowser.core.arrays import Array
 
-_NEAREST_SHARE = 0.5
+_NEAREST_SHARE = 0.25
 _REJECTION_WEIGHT = 1.0
 
 

@@ -55,7 +55,7 @@ class _Sheet:
         points = np.concatenate([stroke.points for stroke in strokes])
         picture = draw_strokes(strokes, _PEN)
         corner = (x + 0.5, y + 0.5) + (points.min(axis=0) + points.max(axis=0) - picture.shape[::-1]) / 2
-        box = Box(*np.rint(corner).astype(int).tolist(), picture.shape[1], picture.shape[0])
+        box = Box(round(corner[0]), round(corner[1]), picture.shape[1], picture.shape[0])
         np.minimum(box.crop(self.image), picture, out=box.crop(self.image))
         return box
 

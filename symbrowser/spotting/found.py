@@ -51,8 +51,12 @@ class Spotter(ABC):
     def find(self, query: Query, progress: Progress) -> Iterator[Found]:
         """Yield the places found, each once, as soon as their pages are done. At least one part comes."""
 
+    def scores(self, found: Found) -> Array:
+        """Return the places' scores in the light of each other."""
+        return found.scores
+
     @abstractmethod
-    def threshold(self, query: Query, scores: Array) -> float:
+    def threshold(self, scores: Array) -> float:
         """Return the score from which hits are probably right, given all the scores, highest first."""
 
     def warning(self, query: Query) -> str | None:

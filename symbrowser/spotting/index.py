@@ -84,9 +84,10 @@ class PageIndex:
         """Apply a search's verdicts to what it has found so far."""
         with _usable_query():
             warning = self.spotter.warning(search.query)
-            scores = -np.sort(-found.scores)
-            automatic = np.inf if warning or not len(found) else self.spotter.threshold(search.query, scores)
-            return Review(search, found, rank_spots(self.store.survey, search, found), automatic, warning)
+            scores = self.spotter.scores(found)
+            automatic = np.inf if warning or not len(found) else self.spotter.threshold(-np.sort(-scores))
+            spots = rank_spots(self.store.survey, search, replace(found, scores=scores), automatic)
+            return Review(search, found, spots, automatic, warning)
 
     def boxed(self, page: int, box: Box, name: str = "") -> Search:
         """Return the search for what is in a box on the page at a position in `pages`."""

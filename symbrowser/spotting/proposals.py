@@ -4,7 +4,6 @@ Gaps are ambiguous in handwriting, so proposals overlap, and the search decides 
 Lengths are in units of the writing's height, so resolution does not matter.
 """
 
-import os
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -15,18 +14,21 @@ from symbrowser.core.arrays import Array, Image
 from symbrowser.core.geometry import Box
 from symbrowser.spotting.edges import ink_of
 
-P = lambda k, v: type(v)(os.environ.get(k, v))
 _UNIT = 48
 """Pixels to the writing's height, once the page is rescaled."""
-_INK = P("INK", 8)
-_COARSE = 4
-_CORE = P("CORE", 0.3)
-_GAP_SLACK = P("SLACK", 0.1)
-_LEAST_CLARITY = P("CLAR", 0.75)
-_SPACE = P("SPACE", 1.0)
-_LONGEST = 14
-_MARGIN = P("MAR", 0.15)
 _LARGEST_PIXELS = 40e6
+_INK = 8  # so faint that hairlines keep a word in one piece
+_COARSE = 4
+_CORE = 0.3  # gaps are measured this near the line's middle, where no loop overhangs them
+_LEAST_BODY = 0.8
+_GAP_SLACK = 0.1
+_USUAL_GAP = 0.3
+_SPACE = 1.0  # a gap that no word spans
+_LONGEST = 14
+_LEAST_CLARITY = 0.75
+_LEAST_SHARE = 0.45  # of the clarity of the clearest proposal with the same ink
+_MARGIN = 0.15
+_LEAST_HEIGHT = 1.1
 
 
 @dataclass(frozen=True)
@@ -139,7 +141,7 @@ def _runs(along: Array, rise: Array, piece: Array) -> Iterator[tuple[Array, floa
     bodies, dots = [], []
     for members in _groups(piece):
         core = along[members[np.abs(rise[members]) < _CORE * _UNIT]]
-        if len(core) > P("BODY", 0.8) * _UNIT:
+        if len(core) > _LEAST_BODY * _UNIT:
             bodies.append((core.min(), core.max(), members))
         elif len(core) or np.abs(rise[members]).min() < 0.7 * _UNIT:
             dots.append(members)
@@ -148,20 +150,31 @@ def _runs(along: Array, rise: Array, piece: Array) -> Iterator[tuple[Array, floa
     bodies.sort(key=lambda body: body[0])
     starts = np.array([body[0] for body in bodies]) / _UNIT
     ends = np.maximum.accumulate([body[1] for body in bodies]) / _UNIT
-    gaps = np.concatenate([[np.inf], starts[1:] - ends[:-1], [np.inf]])
-    gaps = np.clip(gaps, 0, _SPACE) + _GAP_SLACK
     dot_places = np.array([along[members].mean() for members in dots]) / _UNIT
-    for first in range(len(bodies)):
-        widest = _GAP_SLACK
-        for last in range(first, len(bodies)):
-            widest = max(widest, gaps[last]) if last > first else widest
-            if widest >= _SPACE or ends[last] - starts[first] > _LONGEST:
+    for first, last, clarity in _spans(starts, ends):
+        own = np.flatnonzero((dot_places > starts[first] - 0.1) & (dot_places < ends[last] + 0.1))
+        yield (
+            np.concatenate([body[2] for body in bodies[first : last + 1]] + [dots[at] for at in own]),
+            clarity,
+        )
+
+
+def _spans(starts: Array, ends: Array) -> list[tuple[int, int, float]]:
+    """Return the first and last piece, and the clarity, of each run of pieces that may be a word."""
+    gaps = np.clip(np.concatenate([[np.inf], starts[1:] - ends[:-1], [np.inf]]), 0, _SPACE) + _GAP_SLACK
+    spans, clearest = [], np.zeros(len(starts))
+    for first in range(len(starts)):
+        for last in range(first, len(starts)):
+            widest = gaps[first + 1 : last + 1].max(initial=_USUAL_GAP)
+            if widest >= _SPACE or (last > first and ends[last] - starts[first] > _LONGEST):
                 break
-            clarity = min(gaps[first], gaps[last + 1]) / max(widest, P("FLOOR", 0.3))
-            if clarity >= _LEAST_CLARITY:
-                own = np.flatnonzero((dot_places > starts[first] - 0.1) & (dot_places < ends[last] + 0.1))
-                parts = [body[2] for body in bodies[first : last + 1]] + [dots[at] for at in own]
-                yield np.concatenate(parts), float(clarity)
+            spans.append((first, last, float(min(gaps[first], gaps[last + 1]) / widest)))
+            clearest[first : last + 1] = np.maximum(clearest[first : last + 1], spans[-1][2])
+    return [
+        (first, last, clarity)
+        for first, last, clarity in spans
+        if clarity >= max(_LEAST_CLARITY, _LEAST_SHARE * clearest[first : last + 1].max())
+    ]
 
 
 def _cut_out(ink: Image, x: Array, y: Array) -> tuple[Array, Image] | None:
@@ -173,5 +186,5 @@ def _cut_out(ink: Image, x: Array, y: Array) -> tuple[Array, Image] | None:
     right, bottom = x.max() + 1 + margin, y.max() + 1 + margin
     image = np.full((bottom - top, right - left), 255, np.uint8)
     image[y - top, x - left] -= ink[y, x]
-    short = max(P("MINH", 1.1) * _UNIT - len(image), 0) / 2  # a word of small letters still fills its line
+    short = max(_LEAST_HEIGHT * _UNIT - len(image), 0) / 2  # a word of small letters still fills its line
     return np.array([left, top - short, right, bottom + short]), image

@@ -13,6 +13,7 @@ from symbrowser.spotting.found import Found, overlaps
 from symbrowser.spotting.searches import Place, Search
 
 _SAME_BOX = 0.5
+_PUSH = 2.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,7 +82,8 @@ class Review:
         return "automatic" if self.counts(spot) else "below threshold"
 
 
-def rank_spots(survey: Survey, search: Search, found: Found) -> list[Spot]:
+def rank_spots(survey: Survey, search: Search, found: Found, automatic: float) -> list[Spot]:
+    """List the hits added by hand, then those found. A legend's own pictures follow the hits that count."""
     digests = survey.digests[found.pages]
     judged: dict[int, Place] = {}
     added: list[tuple[int, Place]] = []
@@ -100,7 +102,8 @@ def rank_spots(survey: Survey, search: Search, found: Found) -> list[Spot]:
         Spot(rank, survey.items[page].name, place.box, top, page, place, True, None)
         for rank, (page, place) in enumerate(added, 1)
     ]
-    for row in np.lexsort((digests, -scores)).tolist():
+    standing = np.where(found.in_legend, np.minimum(scores, np.nextafter(automatic, -np.inf)), scores)
+    for row in np.lexsort((digests, -standing)).tolist():
         page, box = int(found.pages[row]), Box(*found.boxes[row].tolist())
         place = judged.get(row) or Place(int(digests[row]), box)
         name, verdict = survey.items[page].name, search.verdicts.get(place)
@@ -143,6 +146,3 @@ def _with_feedback(found: Found, verdicts: dict[int, bool]) -> Array:
     penalties = combined_scores(wanted, []) - combined_scores(wanted, likeness(rejected))
     penalties[list(verdicts)] = 0  # what has been judged stays where the user left it
     return scores - _PUSH * penalties
-
-
-_PUSH = 2.0

@@ -97,8 +97,8 @@ def bands_of(width: int, height: int, probes: Sequence[Probes]) -> Iterator[Band
             yield from (Band(sharing, span, columns) for span in spans(int(height / cell) + 1, rows))
 
 
-def sweep(band: Band, edges: Edges) -> Iterator[tuple[Probes, Iterator[Array]]]:
-    """Yield each scale with its candidates: batches of (2, 3) maps from the template's frame to the page.
+def sweep(band: Band, edges: Edges) -> Iterator[tuple[Probes, Iterator[list[Array]]]]:
+    """Yield each scale with its candidates: batches of places, each as a few rival frames.
 
     The likeliest come first, and the caller takes as many batches as are worth the time.
     """
@@ -169,7 +169,7 @@ def _maps(points: Array, length: float, origin: Array, cell: float, shape: tuple
     return maps
 
 
-def _candidates(maps: Array, halo: int, origin: Array, probes: Probes) -> Iterator[Array]:
+def _candidates(maps: Array, halo: int, origin: Array, probes: Probes) -> Iterator[list[Array]]:
     window = (2 * probes.reach - 1,) * 2
     energy, variety = (cv2.boxFilter(plane, cv2.CV_32F, window, normalize=False) for plane in maps[_ENERGY:])
     worthwhile = (energy > 0.5 * probes.energy) & (variety >= 0.4 * probes.variety)
@@ -183,9 +183,12 @@ def _candidates(maps: Array, halo: int, origin: Array, probes: Probes) -> Iterat
         by_pose = _pose_scores(maps.ravel(), offsets, ranked[batch])
         rivals = np.argsort(-by_pose, axis=1, kind="stable")[:, :_RIVAL_POSES]
         by_pose = np.take_along_axis(by_pose, rivals, axis=1)
-        place, rival = np.nonzero(by_pose >= _RIVAL_SHARE * by_pose[:, :1])
-        centres = np.column_stack(np.divmod(ranked[batch][place], maps.shape[2])[::-1]) * probes.cell + origin
-        yield np.concatenate([probes.poses[rivals[place, rival]], centres[:, :, None]], axis=2)
+        centres = np.column_stack(np.divmod(ranked[batch], maps.shape[2])[::-1]) * probes.cell + origin
+        frames = np.empty((*rivals.shape, 2, 3))
+        frames[..., :2], frames[..., 2] = probes.poses[rivals], centres[:, None]
+        yield [
+            each[close] for each, close in zip(frames, by_pose >= _RIVAL_SHARE * by_pose[:, :1], strict=True)
+        ]
 
 
 @numba.njit(nogil=True, cache=True, fastmath=True)

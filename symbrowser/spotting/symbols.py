@@ -17,21 +17,21 @@ from symbrowser.spotting.edges import Edges, edges_of, ink_of, octave_for, octav
 from symbrowser.spotting.fitting import Fits, fit, own_look
 from symbrowser.spotting.found import Found, Spotter, one_per_place, shared_areas
 from symbrowser.spotting.overlays import show_fit, show_template
+from symbrowser.spotting.scoring import automatic_threshold, fit_scores, smoothed
 from symbrowser.spotting.store import PageStore
 from symbrowser.spotting.sweep import Band, bands_of, make_probes, sweep
 from symbrowser.spotting.template import Template, make_template, pose_of
-from symbrowser.spotting.thresholds import widest_gap
 
 SMALLEST_TRUSTED = 16
 """Pixels. A smaller query has no more detail than a letter of the page's text."""
 
-_FAULT_WEIGHTS = np.array([0.2, 0.25, 0.1, 0.2])
-_PLAUSIBLE = 0.72
+_PLAUSIBLE = 0.74
 _LISTED = 0.45
 _ALWAYS_LISTED = 5
+_NEAR_SCALE = 1.7
+_LENIENT_AGREEMENT, _STRICT_AGREEMENT = 0.4, 0.56
 _UPRIGHT_WITHIN = np.radians(20)
 _LEGEND_PIXELS = 40e6
-HOOK = None
 
 
 def analyse_drawing(page: Image) -> Arrays:
@@ -50,28 +50,24 @@ class SymbolSpotter(Spotter):
 
     def find(self, query: Query, progress: Progress) -> Iterator[Found]:
         template = _template_for(query)
-        probes, look = make_probes(template, query.pose), own_look(template)
+        probes = make_probes(template, query.pose)
+        hunt = _Hunt(self.store, template, own_look(template), query.pose.rotation)
         pages = range(len(self.store))
         tasks = ((page, band) for page in pages for band in bands_of(*self.store.size(page), probes))
-
-        def search(task: tuple[int, Band]) -> tuple[int, Found]:
-            return task[0], self._search_band(*task, template, look, query.pose.rotation)
-
-        yield _nothing(look)
-        for page, results in groupby(parallel_map(search, tasks), key=lambda result: result[0]):
+        yield hunt.nothing()
+        results = parallel_map(lambda task: (task[0], hunt.in_band(*task)), tasks)
+        for page, bands in groupby(results, key=lambda result: result[0]):
             parts = []
-            for _, part in results:
+            for _, part in bands:
                 parts.append(part)
                 progress("Searching pages", page, len(pages))
-            found = Found.join(parts)
-            best = one_per_place(found.pages, found.boxes, found.scores)
-            found = found.take(best[: max(np.count_nonzero(found.scores[best] >= _LISTED), _ALWAYS_LISTED)])
-            pictures = self.store.arrays(page)["legend"]
-            in_legend = [shared_areas(box, pictures).sum() > 0.3 * box[2:].prod() for box in found.boxes]
-            yield replace(found, in_legend=np.array(in_legend, bool))
+            yield self._listed(page, Found.join(parts))
 
-    def threshold(self, query: Query, scores: Array) -> float:
-        return widest_gap(scores)
+    def scores(self, found: Found) -> Array:
+        return smoothed(found.scores, found.looks)
+
+    def threshold(self, scores: Array) -> float:
+        return automatic_threshold(scores)
 
     def warning(self, query: Query) -> str | None:
         length = _template_for(query).length
@@ -90,47 +86,65 @@ class SymbolSpotter(Spotter):
     def inspect(self, image: Image) -> list[Exhibit]:
         return show_template(image, make_template(image))
 
+    def _listed(self, page: int, found: Found) -> Found:
+        best = one_per_place(found.pages, found.boxes, found.scores)
+        found = found.take(best[: max(np.count_nonzero(found.scores[best] >= _LISTED), _ALWAYS_LISTED)])
+        pictures = self.store.arrays(page)["legend"]
+        in_legend = [shared_areas(box, pictures).sum() > 0.3 * box[2:].prod() for box in found.boxes]
+        return replace(found, in_legend=np.array(in_legend, bool))
+
+
+@dataclass(frozen=True)
+class _Hunt:
+    """One query's search of the pages."""
+
+    store: PageStore
+    template: Template
+    look: Array
+    any_angle: bool
+
+    def nothing(self) -> Found:
+        return self._found(0, Fits(np.empty((0, 2, 3)), np.empty((0, 4)), np.empty((0, len(self.look)))))
+
+    def in_band(self, page: int, band: Band) -> Found:
+        """Fitting goes on for as long as it finds anything, so a sheet may hold any number of hits."""
+        parts = [self.nothing()]
+        for probes, batches in sweep(band, self._edges(page, band.octave)):
+            edges = self._edges(page, octave_for(probes.size))
+            near = 1 / _NEAR_SCALE < probes.size / self.template.size < _NEAR_SCALE
+            barren = 0
+            for number, candidates in enumerate(batches):
+                # The likeliest few get a full hearing, since a hand's copy agrees poorly until it is bent.
+                least = _LENIENT_AGREEMENT if near and not number else _STRICT_AGREEMENT
+                parts.append(self._found(page, fit(self.template, edges, candidates, least)))
+                barren = 0 if parts[-1].scores.max(initial=0) >= _PLAUSIBLE else barren + 1
+                if barren == (4 if near else 2):
+                    break
+        return Found.join(parts)
+
     def _edges(self, page: int, octave: int) -> Edges:
         arrays = self.store.arrays(page)
         while f"points {octave}" not in arrays:
             octave -= 1
         return Edges(arrays[f"points {octave}"], arrays[f"rows {octave}"], float(2**octave))
 
-    def _search_band(self, page: int, band: Band, template: Template, look: Array, any_angle: bool) -> Found:
-        parts = [_nothing(look)]
-        for probes, batches in sweep(band, self._edges(page, band.octave)):
-            edges = self._edges(page, octave_for(probes.size))
-            # Fitting goes on while it still finds something, so a sheet may hold any number of hits.
-            patience = (
-                3
-                if abs(np.log(probes.size / template.size)) < 0.3
-                else 2
-                if abs(np.log(probes.size / template.size)) < 0.5
-                else 1
-            )
-            barren = 0
-            for frames in batches:
-                fits = fit(template, edges, frames)
-                scores = _scores(template, look, fits)
-                boxes = _boxes(template, fits.frames, self.store.size(page))
-                if HOOK:
-                    HOOK(page, boxes, fits, template, look)
-                allowed = boxes[:, 2:].all(axis=1) & (
-                    any_angle | (np.abs(pose_of(template, fits.frames).angle) < _UPRIGHT_WITHIN)
-                )
-                part = Found(
-                    np.full(len(scores), page),
-                    boxes,
-                    scores,
-                    fits.looks.astype(np.float16),
-                    fits.frames,
-                    np.zeros(len(scores), bool),
-                )
-                parts.append(part.take(allowed))
-                barren = 0 if scores.max() >= _PLAUSIBLE else barren + 1
-                if barren > patience:
-                    break
-        return Found.join(parts)
+    def _found(self, page: int, fits: Fits) -> Found:
+        poses, count = pose_of(self.template, fits.frames), len(fits.frames)
+        corners = fits.frames[:, :, :2] @ self.template.outline.T + fits.frames[:, :, 2:]
+        limits = np.stack([corners.min(axis=2), corners.max(axis=2)])
+        low, high = np.rint(np.clip(limits, 0, self.store.size(page))).astype(int)
+        scores, looks = fit_scores(fits, poses, self.look), fits.looks.astype(np.float16)
+        found = Found(
+            np.full(count, page),
+            np.hstack([low, high - low]),
+            scores,
+            looks,
+            fits.frames,
+            np.zeros(count, bool),
+        )
+        return found.take(
+            (high > low).all(axis=1) & (self.any_angle | (np.abs(poses.angle) < _UPRIGHT_WITHIN))
+        )
 
 
 def _template_for(query: Query) -> Template:
@@ -139,23 +153,3 @@ def _template_for(query: Query) -> Template:
     if len(query.examples) != 1:
         raise UsageError("A symbol is searched for with one example at a time: give one image.")
     return make_template(query.examples[0])
-
-
-def _nothing(look: Array) -> Found:
-    looks = np.empty((0, len(look)), np.float16)
-    return Found(
-        np.empty(0, int), np.empty((0, 4), int), np.empty(0), looks, np.empty((0, 2, 3)), np.empty(0, bool)
-    )
-
-
-def _scores(template: Template, look: Array, fits: Fits) -> Array:
-    pose = pose_of(template, fits.frames)
-    cost = 1 - fits.looks @ look + fits.faults @ _FAULT_WEIGHTS + 0.1 * np.log(pose.stretch) ** 2
-    doubt = 0.6 * np.abs(np.log(pose.scale)) + 0.3 * np.minimum(np.abs(np.sin(2 * pose.angle)), 0.4)
-    return 1 - cost * (1 + doubt)
-
-
-def _boxes(template: Template, frames: Array, size: tuple[int, int]) -> Array:
-    corners = frames[:, :, :2] @ template.outline.T + frames[:, :, 2:]
-    low, high = (np.rint(np.clip(ends, 0, size)).astype(int) for ends in (corners.min(2), corners.max(2)))
-    return np.hstack([low, high - low])

@@ -23,7 +23,7 @@ OUTLINE_CELLS = 48
 """Cells of `Template.outside` to the unit."""
 
 _SLIMMEST = 4.0  # a longer symbol is given the size of one with this aspect
-_FEWEST_POINTS = 8
+FEWEST_POINTS = 8
 _WIDEST_MARGIN = 0.25
 
 
@@ -62,7 +62,7 @@ def make_template(image: Image) -> Template:
     octave = octave_for(_size_of(np.add(cv2.minAreaRect(marks)[1], 1)))
     *_, reduced = islice(octaves_of(ink), octave + 1)
     edges = edges_of(reduced, octave)
-    if len(edges.points) < _FEWEST_POINTS:
+    if len(edges.points) < FEWEST_POINTS:
         raise ImageError("it has too little ink to search for")
 
     places = np.ascontiguousarray(edges.points[:, :2])

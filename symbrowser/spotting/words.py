@@ -19,7 +19,9 @@ from symbrowser.spotting.proposals import propose_words
 from symbrowser.spotting.store import PageStore, packed, unpacked
 
 _LISTED = 1000
-_CLARITY_WEIGHT = 0.0
+_CLEAR = 2.0
+_CLARITY_WEIGHT = 0.2
+_BACKGROUND_RANK = 200
 _SAME_WORD = 0.4
 
 
@@ -67,6 +69,9 @@ class WordSpotter(Spotter):
     def find(self, query: Query, progress: Progress) -> Iterator[Found]:
         progress("Searching pages", 0, 1)
         scores = self.index.scores(query)
+        best = scores[best_first(scores, _BACKGROUND_RANK)]
+        # Ink that its gaps barely set off is more often part of a word, or two words.
+        scores += _CLARITY_WEIGHT * (best[0] - best[-1]) * np.minimum(np.log(self._clarity / _CLEAR), 0)
         rows = best_first(scores, 4 * _LISTED)
         rows = rows[one_per_place(self._pages[rows], self._boxes[rows], scores[rows], _SAME_WORD)][:_LISTED]
         looks = unit_rows(self.index.matcher.vectors(self.index.survey.rows[rows]))
@@ -74,7 +79,7 @@ class WordSpotter(Spotter):
             self._pages[rows], self._boxes[rows], scores[rows], looks, rows, np.zeros(len(rows), bool)
         )
 
-    def threshold(self, query: Query, scores: Array) -> float:
+    def threshold(self, scores: Array) -> float:
         return float(scores[min(10, len(scores) - 1)])
 
     def explain(self, query: Query, page: int, origin: Array) -> list[Exhibit]:

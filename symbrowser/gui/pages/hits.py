@@ -108,7 +108,8 @@ class HitsPanel(Panel):
             self._chosen, self._resume_at = False, None
             self._state.select(None)
         elif reordered:
-            self._range = (self._spots[-1].score, self._spots[0].score + 1e-3)
+            scores = [spot.score for spot in self._spots]
+            self._range = (min(scores), max(scores) + 1e-3)
             resume_at, self._resume_at = self._resume_at, None
             if resume_at is not None:  # the next best may have moved into that place
                 self._select_unjudged(resume_at)

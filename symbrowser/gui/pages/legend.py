@@ -30,6 +30,7 @@ class LegendPanel(Panel):
         self._searches: list[Search] = []
         self._loader = state.session.jobs.worker("load legend", shown=True)
         self.grid = CardGrid(state.session.thumbnails, size=56)
+        self.grid.set_card_size(aspect=1.9)  # room for the names
         self.grid.setAccessibleName("Legend")
         self._load = tool("folder", "Load a folder of named images…", self._choose)
         self._forget = tool("close", "Forget this search, with its name and verdicts", state.forget)

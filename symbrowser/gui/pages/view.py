@@ -122,5 +122,4 @@ class PagesView(View):
 
     def _follow_kind(self) -> None:
         words = self.sheets.index is not None and self.sheets.index.kind == "words"
-        for grid in (self.hits.grid, self.legend.grid):
-            grid.set_card_size(aspect=WORD_ASPECT if words else 1.0)
+        self.hits.grid.set_card_size(aspect=WORD_ASPECT if words else 1.0)

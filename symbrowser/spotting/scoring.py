@@ -1,0 +1,64 @@
+"""From fits to scores, and from scores to the automatic threshold. A perfect copy scores nearly 1."""
+
+import numpy as np
+
+from symbrowser.core.arrays import Array, best_first
+from symbrowser.spotting.fitting import Fits
+from symbrowser.spotting.template import Poses
+
+_FAULT_WEIGHTS = np.array([0.15, 0.35, 0.15, 0.2])
+_STRETCH_WEIGHT = 0.1
+_SCALE_DOUBT = 0.4
+_ANGLE_DOUBT = 0.3
+
+_SMOOTHED = 300
+_NEIGHBOURS = 3
+_OWN_WEIGHT = 0.7
+
+_LEAST_BEST = 0.78
+_LOWEST_GUESS = 0.66
+_USUAL_SPREAD = 0.12
+_GUESS_WIDTH = 0.08
+
+
+def fit_scores(fits: Fits, poses: Poses, look: Array) -> Array:
+    """Score fits against the query's own look.
+
+    Another size or an oblique angle gives chance more tries, so it magnifies a hit's faults. It costs a
+    faultless hit nothing.
+    """
+    cost = 1 - fits.looks @ look + fits.faults @ _FAULT_WEIGHTS + _STRETCH_WEIGHT * np.log(poses.stretch) ** 2
+    oblique = np.minimum(np.abs(np.sin(2 * poses.angle)), 0.4)
+    return 1 - cost * (1 + _SCALE_DOUBT * np.abs(np.log(poses.scale)) + _ANGLE_DOUBT * oblique)
+
+
+def smoothed(scores: Array, looks: Array) -> Array:
+    """Draw the best hits' scores towards those of the hits that look most like them.
+
+    Copies of one symbol then rise or fall together, which widens the gap between it and its look-alikes.
+    """
+    rows = best_first(scores, _SMOOTHED)
+    if len(rows) <= _NEIGHBOURS:
+        return scores
+    looks = looks[rows].astype(np.float32)
+    likeness = looks @ looks.T - 2 * np.eye(len(rows))
+    near = likeness >= np.sort(likeness, axis=1)[:, -_NEIGHBOURS, None]
+    weights = np.where(near & near.T, likeness**3, 0)
+    weights[0] = 0  # the best hit, often the example itself, stays first
+    system = np.diag(weights.sum(axis=1) + _OWN_WEIGHT) - weights
+    result = scores.copy()
+    result[rows] = np.linalg.solve(system, _OWN_WEIGHT * scores[rows])
+    return result
+
+
+def automatic_threshold(scores: Array) -> float:
+    """Return the widest gap in falling `scores`, near where copies of a symbol usually end.
+
+    The second hit shows how alike true copies are on these pages, since the first may be the example.
+    """
+    if scores[0] < _LEAST_BEST:
+        return _LEAST_BEST
+    guess = max(scores[:2][-1] - _USUAL_SPREAD, _LOWEST_GUESS)
+    costs = np.log(1.02 - np.append(scores, min(scores[-1], guess - _USUAL_SPREAD)))
+    middles = 1.02 - np.exp((costs[1:] + costs[:-1]) / 2)
+    return float(middles[np.argmax(np.diff(costs) * np.exp(-0.5 * ((middles - guess) / _GUESS_WIDTH) ** 2))])

@@ -1,2 +1,0 @@
-def widest_gap(scores):
-    return 0.8

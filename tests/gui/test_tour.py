@@ -1,0 +1,48 @@
+from PySide6.QtCore import QUrl
+from PySide6.QtTest import QTest
+
+from symbrowser.gui.tour.steps import STEPS
+from symbrowser.gui.window.manual import Manual
+from symbrowser.retrieval.verdicts import load_verdicts, save_verdicts
+from tests.gui.gestures import LEFT, listed, press
+
+
+def test_the_tour_drives_the_real_views_and_one_action_resets_it(qtbot, window, settle):
+    save_verdicts(1, {2: True})
+    press(window, "F5")
+    QTest.mouseClick(window.start_screen.tour, LEFT)
+    best = []
+    for number, step in enumerate(STEPS):
+        qtbot.waitUntil(lambda: not window.tour.playing, timeout=180_000)
+        settle(window)
+        assert (window.tour.number, window.views.name) == (number, step.view)
+        assert window.status.synthetic.isVisible()
+        assert window.minimumSizeHint().height() <= 720, step.title
+        assert window.minimumSizeHint().width() <= 1280, step.title
+        if step.view == "Search":
+            search = window.views.current
+            best.append(listed(search)[0].picture.label)
+            typed = search.query.word.text()
+        if number == 0:
+            assert search.gallery.isHidden()
+            press(search.results.grid, "Return")
+            judged = search.state.ask.key
+            assert load_verdicts(judged)
+        QTest.mouseClick(window.tour.next, LEFT)
+    assert best[0] == best[2] == "transformer"
+    assert "diode" in best[1]
+    assert best[-1] == typed
+    assert window.errors == []
+
+    press(window, "Ctrl+Shift+R")
+    settle(window)
+    assert window.start_screen.isVisible()
+    assert not window.appearance.presenting
+    assert (load_verdicts(judged), load_verdicts(1)) == ({}, {2: True})
+
+
+def test_f1_shows_the_manual_and_follows_its_links(window):
+    press(window, "F1")
+    manual = window.findChild(Manual)
+    manual.page.anchorClicked.emit(QUrl("window.md"))
+    assert manual.page.toPlainText().startswith("The window")

@@ -26,6 +26,7 @@ _XML_READERS: dict[str, Callable[[File, Element], Iterator[MarkedPage]]] = {
     "annotation": voc.read,
 }
 """By the root element."""
+_ERRORS_SHOWN = 5
 
 
 class Annotation(NamedTuple):
@@ -37,7 +38,7 @@ class Annotation(NamedTuple):
 
 def read_boxes(collection: Collection, progress: Progress = SILENT) -> list[Annotation]:
     """Return the annotated boxes in page order. Whatever is left out is told to `progress.note`."""
-    annotations, notes = find_boxes(collection.path, list_contents(collection.path), progress)
+    annotations, notes = find_boxes(collection.path, list_contents(collection.path, progress), progress)
     for note in notes:
         progress.note(note)
     return annotations
@@ -59,7 +60,9 @@ def find_boxes(path: Path, contents: Contents, progress: Progress) -> tuple[list
         raise survey.errors[0]
     if neighbours:
         survey.remarks.pop(_MISSING, None)  # the files also describe the images that were not opened
-    notes = [f"Boxes were not read from {error}" for error in survey.errors]
+    notes = [f"Boxes were not read from {error}" for error in survey.errors[:_ERRORS_SHOWN]]
+    if unshown := survey.errors[_ERRORS_SHOWN:]:
+        notes.append(f"Nor were they read from {len(unshown):,} more files.")
     return annotations, notes + [text.format(some_of(list(names))) for text, names in survey.remarks.items()]
 
 

@@ -7,7 +7,9 @@ from symbrowser.collection.decoding import IMAGE_SUFFIXES, Page, pages_of
 from symbrowser.collection.listing import File, list_folder, list_zip, natural_key
 from symbrowser.collection.model import Skipped
 from symbrowser.core.errors import ImageError, SymbrowserError
+from symbrowser.core.progress import Progress
 
+_STAGE = "Listing files"
 _DOCUMENT_SUFFIXES = frozenset({".csv", ".tsv", ".xml", ".json", ".txt", ".gtp", ".yaml", ".yml", ".names"})
 _ADVICE = {
     **dict.fromkeys(
@@ -32,12 +34,17 @@ class Contents:
     skipped: list[Skipped] = field(default_factory=list)
 
 
-def list_contents(path: Path) -> Contents:
+def list_contents(path: Path, progress: Progress) -> Contents:
     """List a folder, a zip or one file, reading no more than a few headers."""
     contents = Contents()
     try:
         if path.is_dir():
-            files = _unzipped(list(list_folder(path, contents.skipped)), contents.skipped)
+            files = []
+            for file in list_folder(path, contents.skipped):
+                if len(files) % 500 == 0:
+                    progress(_STAGE, 0, 0)
+                files.append(file)
+            files = _unzipped(files, contents.skipped)
         elif not path.is_file():
             raise SymbrowserError(f"There is no folder or file at {path}. Check the path.")
         elif path.suffix.lower() == ".zip":
@@ -46,7 +53,9 @@ def list_contents(path: Path) -> Contents:
             files = [File.at(path)]
     except (ImageError, OSError) as error:
         raise SymbrowserError(f"Cannot open {path}: {error}. Choose another collection.") from error
-    for file in sorted(files, key=lambda file: natural_key(file.name)):
+    for done, file in enumerate(sorted(files, key=lambda file: natural_key(file.name))):
+        if done % 16 == 0:
+            progress(_STAGE, done, len(files))
         _add(file, contents)
     return contents
 

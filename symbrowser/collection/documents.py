@@ -14,7 +14,13 @@ class DocumentError(SymbrowserError):
     """A file of labels or boxes that cannot be trusted."""
 
     def __init__(self, file: File, cause: str, remedy: str = "Correct it", line: int | None = None) -> None:
-        super().__init__(f"{file.name}{f', line {line}' if line else ''}: {cause}. {remedy}.")
+        super().__init__(f"{file.name}{f', line {line}' if line else ''}: {shortened(cause)}. {remedy}.")
+
+
+def shortened(text: str) -> str:
+    """Keep a message to one readable line, whatever it quotes from a file."""
+    text = " ".join(text.split())
+    return text if len(text) <= 240 else f"{text[:120]}…{text[-120:]}"
 
 
 def read_text(file: File, limit: int = MAX_TEXT_BYTES) -> str:

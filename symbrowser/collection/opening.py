@@ -15,25 +15,27 @@ from symbrowser.collection.model import SYNTHETIC_MARK, Collection, Item, Source
 from symbrowser.collection.references import some_of
 from symbrowser.core.errors import SymbrowserError, UsageError
 from symbrowser.core.files import StrPath
-from symbrowser.core.progress import SILENT
+from symbrowser.core.progress import SILENT, Progress
 
 _Offers = dict[str, tuple[Labels, list[str]]]
 """The labels and notes that each source would give, best first."""
 
 
-def open_collection(path: StrPath, *, labels: str | None = None, boxes: bool = False) -> Collection:
+def open_collection(
+    path: StrPath, *, labels: str | None = None, boxes: bool = False, progress: Progress = SILENT
+) -> Collection:
     """List the images at a path, without decoding them.
 
     `labels` is 'csv', 'grec', 'folders', 'names' or 'none'; by default, the first of these that the
     collection offers. With `boxes`, the items are the boxes that its annotation files mark on the images.
     """
     path = Path(os.path.abspath(Path(path).expanduser()))  # noqa: PTH100 - a link keeps the name it was given
-    contents = list_contents(path)
+    contents = list_contents(path, progress)
     if not contents.pages:
         why = "".join(f" ({skipped.name}: {skipped.reason})" for skipped in contents.skipped[:1])
         raise SymbrowserError(f"{path} holds no images{why}. Choose a folder, zip or file of images.")
     sources, offers = (
-        _cut_boxes(path, contents) if boxes else (contents.pages, _label_offers(contents, labels))
+        _cut_boxes(path, contents, progress) if boxes else (contents.pages, _label_offers(contents, labels))
     )
     source = next(iter(offers)) if labels is None else labels
     if source not in offers:
@@ -52,8 +54,8 @@ def open_collection(path: StrPath, *, labels: str | None = None, boxes: bool = F
     )
 
 
-def _cut_boxes(path: Path, contents: Contents) -> tuple[Mapping[str, Source], _Offers]:
-    annotations, notes = find_boxes(path, contents, SILENT)
+def _cut_boxes(path: Path, contents: Contents, progress: Progress) -> tuple[Mapping[str, Source], _Offers]:
+    annotations, notes = find_boxes(path, contents, progress)
     if not annotations:
         why = f" {notes[0]}" if notes else ""
         raise SymbrowserError(

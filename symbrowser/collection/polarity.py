@@ -1,8 +1,8 @@
 """Decides which of an image's two colours is the ink.
 
 Paper usually has most of the area and most of the border. But a silhouette may have most of the area, and
-a frame or a scanner's lid all of the border; then shape decides. All but one rule treat both colours alike, so that
-a negative gives the same image.
+a frame or a scanner's lid all of the border; then shape decides. All rules but one treat both colours
+alike, so that a negative gives the same image.
 """
 
 import cv2
@@ -25,7 +25,7 @@ def ink_is_light(grey: Image) -> bool:
         return bool((detail**3).sum() > 0)
     if area > 0.5:
         return _majority_is_ink(light, area, border)
-    if area > 0.35 and border < 0.15 and _largest_piece(light)[1] < 0.8:
+    if border < 0.02 and area > 0.35 and _largest_piece(light)[1] < 0.8:
         # Bold light marks on dark, or the gaps in a heavy dark outline? The second is far more common.
         return False
     return not _majority_is_ink(1 - light, 1 - area, 1 - border)

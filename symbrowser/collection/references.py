@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from symbrowser.collection.decoding import VECTOR_SUFFIXES
-from symbrowser.collection.documents import DocumentError
+from symbrowser.collection.documents import DocumentError, shortened
 from symbrowser.collection.listing import File, without_suffix
 
 
@@ -53,7 +53,7 @@ class ImageFinder:
 
 def some_of(names: Sequence[str]) -> str:
     """Name the first of many, for a note."""
-    return names[0] + (f" and {len(names) - 1:,} more" if len(names) > 1 else "")
+    return shortened(names[0]) + (f" and {len(names) - 1:,} more" if len(names) > 1 else "")
 
 
 def _key(name: str) -> str:

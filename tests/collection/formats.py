@@ -32,7 +32,8 @@ FORMATS = {
     "page that misstates its size": {"page.xml": PAGE_XML.format(1600, 1200, OUTLINE)},
     "alto": {"alto/page.xml": ALTO},
     "sesyd": {
-        "page.xml": '<gom.OHL><o><gom.std.OSymbol label="valve" x0="8.9" y0="6.4" x1="71.2" y1="54"/></o></gom.OHL>'
+        "page.xml": '<gom.OHL><o><gom.std.OSymbol label="valve" x0="8.9" y0="6.4" x1="71.2" y1="54"/>'
+        "</o></gom.OHL>"
     },
     "voc": {
         "page.xml": "<annotation><filename>page.png</filename><object><name>valve</name><bndbox><xmin>8</xmin>"

@@ -10,8 +10,9 @@ from PIL import Image
 
 from symbrowser.collection import listing, raster
 from symbrowser.collection.opening import open_collection
-from symbrowser.core.errors import ImageError, SymbrowserError
+from symbrowser.core.errors import Cancelled, ImageError, SymbrowserError
 from tests.collection.drawing import fill, flag, ring, save, write
+from tests.support import Listener
 
 
 def names(collection):
@@ -119,6 +120,11 @@ def test_links_are_followed_but_not_in_circles(tmp_path):
     collection = open_collection(root)
     assert names(collection) == ["a/1.png", "b/2.png"]
     assert [file.name for file in collection.skipped] == ["lost.png"]
+
+
+def test_listing_can_be_cancelled(tmp_path):
+    with pytest.raises(Cancelled):
+        open_collection(fill(tmp_path, "a.png"), progress=Listener(cancel_at="Listing files"))
 
 
 def test_the_stamp_changes_with_the_file(tmp_path):

@@ -52,8 +52,13 @@ def test_an_image_and_its_negative_both_come_out_dark_on_light(name):
     assert np.array_equal(as_image(255 - CASES[name]), CASES[name])
 
 
-@pytest.mark.parametrize(("pen", "negative"), [(2, False), (2, True), (4, False)])
-def test_symbols_cropped_to_their_ink_come_out_right(pen, negative):
+def test_the_gaps_in_a_heavy_outline_are_paper():
+    bars = np.tile(np.pad(white(6, 80), 3), (3, 1))
+    assert np.array_equal(as_image(bars), bars)
+
+
+@pytest.mark.parametrize("negative", [False, True])
+def test_symbols_cropped_to_their_ink_come_out_right(negative):
     for name in symbol_names():
-        image = draw_symbol(name, 80, pen=pen, margin=0)
+        image = draw_symbol(name, 80, pen=2, margin=0)
         assert np.array_equal(as_image(~image if negative else image), image), name

@@ -5,9 +5,9 @@ import pytest
 
 from symbrowser.collection.opening import open_collection
 from symbrowser.core.errors import Cancelled, SymbrowserError, UsageError
-from symbrowser.core.progress import Progress
 from symbrowser.samples.symbols import draw_symbol, symbol_names, symbol_strokes
 from symbrowser.samples.table import write_sample
+from tests.support import Listener
 
 
 def contents(folder):
@@ -45,12 +45,8 @@ def test_the_seed_alone_decides_the_images(tmp_path, monkeypatch, count):
 
 
 def test_cancelling_leaves_nothing(tmp_path):
-    class Impatient(Progress):
-        def __call__(self, stage, done, total):
-            raise Cancelled
-
     with pytest.raises(Cancelled):
-        write_sample("symbols", tmp_path, progress=Impatient())
+        write_sample("symbols", tmp_path, progress=Listener(cancel_at="Drawing symbols"))
     assert list(tmp_path.iterdir()) == []
 
 

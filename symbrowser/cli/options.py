@@ -102,7 +102,10 @@ def queries_from(arguments: Namespace) -> dict[str, Query]:
 
 
 def collection_from(arguments: Namespace) -> Collection:
-    collection = open_collection(arguments.collection, labels=arguments.labels, boxes=arguments.boxes)
+    with TerminalProgress() as progress:
+        collection = open_collection(
+            arguments.collection, labels=arguments.labels, boxes=arguments.boxes, progress=progress
+        )
     for note in collection.notes:
         tell(note)
     return collection

@@ -37,6 +37,7 @@ class _Opened:
     collection: Collection
     kind: Kind
     holds_pages: bool
+    sheets: int
     classes: list[str]
 
 
@@ -58,6 +59,8 @@ class Session(QObject):
         self.collection: Collection | None = None
         self.classes: list[str] = []
         self.holds_pages = False
+        self.sheets = 0
+        """How many of the items are pages, as opposed to a legend's images."""
         self.index: Index | None = None
         self.pose = Pose()
         self.setup = self._settled = Setup()
@@ -174,7 +177,7 @@ class Session(QObject):
 
     def _show(self, opened: _Opened, setup: Setup, holds_pages: bool) -> None:
         self.collection, self.classes, self.holds_pages = opened.collection, opened.classes, holds_pages
-        self.index = None
+        self.index, self.sheets = None, opened.sheets
         self.setup = self._settled = setup
         if holds_pages:
             self.setup_changed.emit()
@@ -199,12 +202,14 @@ class Session(QObject):
 
 def _open(job: Job, path: Path, labels: str | None, boxes: bool) -> _Opened:
     job("Opening", 0, 0)
-    from natsort import natsorted
-
     from symbrowser.collection.kinds import guess_kind, holds_pages
+    from symbrowser.collection.listing import natural_key
     from symbrowser.collection.opening import open_collection
+    from symbrowser.spotting.legends import split_legend
 
-    collection = open_collection(path, labels=labels, boxes=boxes)
-    job("Opening", 0, 0)
-    classes = natsorted({item.label for item in collection.items if item.label is not None}, key=str.casefold)
-    return _Opened(collection, guess_kind(collection), not boxes and holds_pages(collection), classes)
+    collection = open_collection(path, labels=labels, boxes=boxes, progress=job)
+    classes = sorted({item.label for item in collection.items if item.label is not None}, key=natural_key)
+    pages = not boxes and holds_pages(collection)
+    return _Opened(
+        collection, guess_kind(collection), pages, len(split_legend(collection)[0]) if pages else 0, classes
+    )

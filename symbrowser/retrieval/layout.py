@@ -13,7 +13,7 @@ from symbrowser.retrieval.index import Index
 
 MOST_ITEMS = 1500
 _CELLS_AN_ITEM = 2.2
-_ASPECT = 1.7
+_ASPECT = 2.0
 
 
 @dataclass(frozen=True)

@@ -35,6 +35,8 @@ class SearchView(View):
         self.setLayout(column(splitter("search", (self.gallery, 20), (middle, 48), (side, 32)), margin=GAP))
 
         self.results.selected.connect(lambda: self.inspector.inspect(self.results.grid.current))
+        for widget in (self.query, side):  # the map needs their room
+            self.results.map_switch.toggled.connect(widget.setHidden)
         self.curve.pointed.connect(self.results.grid.mark)
         self.state.answered.connect(self._report_time)
         session.setup_changed.connect(self._follow_kind)
@@ -45,6 +47,7 @@ class SearchView(View):
         self.state.ask_image(image, name)
 
     def new_sketch(self) -> None:
+        self.results.map_switch.setChecked(False)
         self.query.new_sketch()
 
     def step(self, direction: int) -> None:

@@ -9,6 +9,7 @@ import numpy as np
 from PySide6.QtCore import QPointF
 
 if TYPE_CHECKING:
+    from symbrowser.gui.evaluate.view import EvaluateView
     from symbrowser.gui.search.view import SearchView
 
 Script = Iterator[None]
@@ -88,6 +89,12 @@ def _map(view: "SearchView") -> Script:
     view.results.map_switch.setChecked(True)
 
 
+def _compare(view: "EvaluateView") -> Script:
+    if "scip-ksvd" not in view.scores.request.methods:
+        view.scores.toggle_method("scip-ksvd")
+    yield
+
+
 def _look(_: object) -> Script:
     yield
 
@@ -153,11 +160,11 @@ STEPS = (
     ),
     Step(
         "How good is it?",
-        "Every symbol takes a turn as the query. The nearer the curve stays to the top, the fewer wrong "
-        "answers come before the right ones.",
+        "Every symbol takes a turn as the query, for our default and for the paper's method. The nearer a "
+        "curve stays to the top, the fewer wrong answers come before the right ones.",
         "symbols",
         "Evaluate",
-        _look,
+        _compare,
     ),
     Step(
         "Handwriting too",

@@ -109,7 +109,7 @@ class CardPainter(QStyledItemDelegate):
         colours, metrics = theme.colours, self._grid.fontMetrics()
         painter.setPen(QColor(colours.muted))
         painter.drawText(line, Qt.AlignmentFlag.AlignRight, card.detail)
-        subtitle = metrics.elidedText(card.subtitle, Qt.TextElideMode.ElideMiddle, line.width())
+        subtitle = metrics.elidedText(card.subtitle, Qt.TextElideMode.ElideRight, line.width())
         painter.drawText(line.translated(0, line.height()), Qt.AlignmentFlag.AlignLeft, subtitle)
         painter.setPen(QColor(colours.text))
         if card.right is not None:
@@ -121,7 +121,7 @@ class CardPainter(QStyledItemDelegate):
         room = line.width() - metrics.horizontalAdvance(card.detail + " ") * bool(card.detail)
         alone = not (card.detail or card.subtitle) and card.right is None
         alignment = Qt.AlignmentFlag.AlignHCenter if alone else Qt.AlignmentFlag.AlignLeft
-        painter.drawText(line, alignment, metrics.elidedText(card.title, Qt.TextElideMode.ElideMiddle, room))
+        painter.drawText(line, alignment, metrics.elidedText(card.title, Qt.TextElideMode.ElideRight, room))
 
     def _paint_button(self, painter: QPainter, area: QRect, verdict: bool, chosen: bool) -> None:
         colours = theme.colours

@@ -91,6 +91,7 @@ class MainWindow(QMainWindow):
         view.image_wanted.connect(self.arrivals.open_query)
 
     def _follow_view(self) -> None:
+        self.status.show_time(0)
         if view := self.views.current:
             self.undo_group.setActiveStack(view.undo_stack)
 

@@ -61,7 +61,6 @@ class StartScreen(QWidget):
             STRETCH, placeholder("Drop a folder of images or pages here"), openers, STRETCH, role="drop"
         )
         self.recent = QListWidget()
-        self.recent.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.recent.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.recent.setAccessibleName("Recent collections")
         self._no_recent = placeholder("Collections that you open are listed here.")

@@ -61,7 +61,8 @@ class StatusBar(QStatusBar):
         self._summarise()
 
     def show_time(self, seconds: float) -> None:
-        self._timing.setText(f"{1000 * seconds:,.0f} ms  " if seconds else "")
+        text = f"{1000 * seconds:.0f} ms  " if seconds < 1 else f"{seconds:.1f} s  "
+        self._timing.setText(text if seconds else "")
 
     def list_skipped(self) -> None:
         dialog = QDialog(self)
@@ -82,15 +83,13 @@ class StatusBar(QStatusBar):
     def _summarise(self) -> None:
         session = self._session
         source = session.index or session.collection
-        facts = []
-        if source:
-            noun = "page" if session.holds_pages else session.kind.removesuffix("s")
-            facts = [counted(len(source.items), noun)]
-            if not session.holds_pages:
-                facts.append(
-                    counted(len(session.classes), "class", "classes") if session.classes else "no labels"
-                )
-        self.summary.setText(", ".join(facts))
+        if source is None:
+            self.summary.setText("")
+        elif session.holds_pages:
+            self.summary.setText(counted(session.sheets, "page"))
+        else:
+            classes = counted(len(session.classes), "class", "classes") if session.classes else "no labels"
+            self.summary.setText(f"{counted(len(source.items), session.kind.removesuffix('s'))}, {classes}")
         self.synthetic.setVisible(bool(session.collection and session.collection.synthetic))
         self.skipped.setVisible(bool(session.skipped))
         self.skipped.setText(f"{len(session.skipped):,} skipped (why?)")

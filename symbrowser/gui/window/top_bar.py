@@ -58,6 +58,9 @@ class TopBar(Panel):
             self.method.addItem(entry.title, entry.name)
         self.method.setCurrentIndex(self.method.findData(session.setup.method))
         only_pages = session.holds_pages and session.index is None
+        if only_pages:
+            self.method.insertItem(0, "Page search")
+            self.method.setCurrentIndex(0)
         allow(self.method, "Pages are searched with a method of their own." if only_pages else None)
         for name, switch in self.switches.items():
             switch.setVisible(session.kind == "symbols")

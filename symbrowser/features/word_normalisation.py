@@ -1,4 +1,4 @@
-"""Brings a handwritten word to a standard contrast, skew, slant and size.
+"""Brings a handwritten word to a standard contrast, skew, slant, size and spacing.
 
 Every estimate is a smooth average over the ink, not the position of a peak, so that two writings of
 one word are treated alike even where the estimate is off.
@@ -13,23 +13,40 @@ from symbrowser.core.arrays import Array, Image
 from symbrowser.core.geometry import Box
 
 HEIGHT = 64
-CORE_HEIGHT = 18
+CORE_HEIGHT = 24
 """The height given to the core zone: the band of letters such as 'o' and 'n'."""
-MARGIN = 4
+WIDEST = 4096
 
+_MARGIN = 4
 _MOST_PIXELS = 1 << 20
 _WORKING_HEIGHT = 96
-_WIDEST = 4096
+_FAINTEST_INK = 0.1
+"""As a share of the pen's usual darkness: low enough to keep hairlines."""
 _SKEWS = np.linspace(-0.2, 0.2, 9)
-P = dict(skew=30, prior=1.0, slant=1.0, power=2.5, side=1.3, top=2, lo=0.1, trim=0.01, aspect=0.3, mix=0.0, core=1.15, gamma=1.0)
+_USUAL_SKEW = 0.07
+_STRAY_SHARE = 0.01
+"""So much of the ink at either end may be a flourish or a speck, and does not count towards the width."""
+
+_SQUASH = 0.5
+_FROM_MIDDLE = np.linspace(-1, 1, HEIGHT)
+_UPRIGHT_HEIGHT = round(HEIGHT * (1 + _SQUASH))
+_UPRIGHT_ROWS = (_FROM_MIDDLE + _SQUASH * _FROM_MIDDLE**5) * (HEIGHT - 1) / 2 + (_UPRIGHT_HEIGHT - 1) / 2
+"""Where each row comes from: far from the core zone rows close up, so that tall loops still fit."""
+
+_PITCH = 16
+"""The distance between strokes that a word is stretched towards."""
+_TOWARDS_PITCH = 0.6
+_TOWARDS_EVEN = 0.5
 
 
 @dataclass(frozen=True)
 class Word:
     ink: Array
     """(HEIGHT, width) float32, from 0 for paper to 1 for ink."""
+    upright_columns: Array
+    """(width,) where each column was before the strokes were spaced evenly."""
     to_source: Array
-    """(2, 3): the affine map from these pixels to those of the image that the word came from."""
+    """(2, 3): the affine map from that upright word to the image that it came from."""
 
     @property
     def image(self) -> Image:
@@ -37,12 +54,12 @@ class Word:
 
     def source_box(self, box: Box, source: Image) -> Box:
         """Return the part of the source image that holds a box of this one."""
-        x, y, width, height = box
-        corners = np.array([[x, y], [x + width, y], [x, y + height], [x + width, y + height]])
-        corners = corners @ self.to_source[:, :2].T + self.to_source[:, 2]
+        columns = self.upright_columns.take([box.x, box.x + box.width - 1], mode="clip")
+        rows = _UPRIGHT_ROWS.take([box.y, box.y + box.height - 1], mode="clip")
+        corners = np.array([(x, y, 1) for x in columns for y in rows]) @ self.to_source.T
         size = np.array(source.shape[::-1])
         first = np.clip(np.floor(corners.min(axis=0)), 0, size - 1)
-        extent = np.clip(np.ceil(corners.max(axis=0)), first + 1, size) - first
+        extent = np.clip(np.ceil(corners.max(axis=0)) + 1, first + 1, size) - first
         return Box(*map(int, first), *map(int, extent))
 
 
@@ -50,21 +67,31 @@ def ink_image(ink: Array) -> Image:
     return np.rint(255 * (1 - np.clip(ink, 0, 1))).astype(np.uint8)
 
 
-def normalise_word(image: Image) -> Word:
+def ink_around(ink: Array, x: float, y: float, width: int, height: int) -> Array:
+    """Cut out a window with the given centre; beyond the word's edges it shows paper."""
+    to_window = _shift((width - 1) / 2 - x, (height - 1) / 2 - y)[:2]
+    return cv2.warpAffine(ink, to_window, (width, height))
+
+
+def normalise_word(image: Image, *, even_spacing: bool = True) -> Word:
     """Return the word upright and level, without its neighbours' strokes, its core zone in the middle."""
     image, to_source = _reduced(image, np.sqrt(_MOST_PIXELS / image.size))
     ink = _without_neighbours(_ink(image))
-    x, y, width, height = cv2.boundingRect((ink > 0.25).view(np.uint8))
+    x, y, width, height = cv2.boundingRect((ink > 0.25 * ink.max()).view(np.uint8))
     ink, to_cropped = _reduced(ink[y : y + height, x : x + width], _WORKING_HEIGHT / height)
     ink = cv2.copyMakeBorder(ink, 3, 3, 3, 3, cv2.BORDER_CONSTANT, value=0)
     to_source = to_source @ _shift(x, y) @ to_cropped @ _shift(-3, -3)
 
-    to_word, width = _upright_frame(ink)
-    shrinking = 1 / to_word[1, 1]
+    to_upright, width = _upright_frame(ink)
+    shrinking = 1 / to_upright[1, 1]
     if shrinking > 1.2:
         ink = cv2.GaussianBlur(ink, (0, 0), 0.4 * shrinking)
-    upright = cv2.warpAffine(ink, to_word[:2], (width, HEIGHT), flags=cv2.INTER_LINEAR)
-    return Word(upright / max(upright.max(), 1e-6), (to_source @ np.linalg.inv(to_word))[:2])
+    ink = cv2.warpAffine(ink, to_upright[:2], (width, _UPRIGHT_HEIGHT))
+    ink /= max(ink.max(), 1e-6)
+    columns = _evenly_spaced(ink) if even_spacing else np.arange(width)
+    x_map, y_map = np.meshgrid(columns.astype(np.float32), _UPRIGHT_ROWS.astype(np.float32))
+    ink = cv2.remap(ink, x_map, y_map, cv2.INTER_LINEAR)
+    return Word(ink, columns, (to_source @ np.linalg.inv(to_upright))[:2])
 
 
 def _shift(x: float, y: float) -> Array:
@@ -91,83 +118,96 @@ def _ink(image: Image) -> Array:
     pen = np.searchsorted(dark, dark[-1] / 2)
     paper = threshold + 1 + np.searchsorted(light, light[-1] / 2)
     darkness = (paper - np.arange(256)) / (paper - pen)
-    return cv2.LUT(image, np.clip((darkness - P["lo"]) / (0.9 - P["lo"]), 0, 1).astype(np.float32))
+    return cv2.LUT(image, np.interp(darkness, (_FAINTEST_INK, 0.9), (0, 1)).astype(np.float32))
 
 
 def _without_neighbours(ink: Array) -> Array:
-    """Erase strokes that reach in from the lines above and below, or from the words beside."""
-    _, blobs, stats, centres = cv2.connectedComponentsWithStats((ink > 0.1).view(np.uint8))
+    """Erase specks, and strokes that reach in from the lines above and below or the words beside.
+
+    An accent in a tight crop touches the top too, so only what stays far above the core zone goes.
+    """
+    _, blobs, stats, _ = cv2.connectedComponentsWithStats((ink > 0.1).view(np.uint8))
     left, top, width, height, area = stats[1:].T
     right, bottom = left + width, top + height
-    crossings = np.abs(np.diff(ink, axis=1, prepend=0)).sum(axis=1)
-    middle, core = _core_zone(crossings)
-    above = (top == 0) & (bottom < middle - 0.5 * core * P["top"])
+    middle, core = _core_zone(np.abs(ink[:, 1:] - ink[:, :-1]).sum(axis=1))
+    above = (top == 0) & (bottom < middle - core)
     below = (bottom == ink.shape[0]) & (top > middle + 0.3 * core)
-    beside = (
-        ((left == 0) | (right == ink.shape[1]))
-        & (width < 0.7 * core * P["side"])
-        & (area < 0.15 * area.sum())
-    )
+    beside = ((left == 0) | (right == ink.shape[1])) & (width < 0.9 * core) & (area < 0.15 * area.sum())
     speck = area < (0.1 * core) ** 2
     stray = (above | below | beside | speck) & (area < area.max())
     return ink * np.append(False, ~stray).astype(np.float32).take(blobs) if stray.any() else ink
 
 
-def _core_zone(profile: Array) -> tuple[float, float]:
+def _core_zone(crossings: Array) -> tuple[float, float]:
     """Return the middle and height of the rows in which strokes are crossed most often."""
-    weights = profile.astype(float) ** P["power"] + 1e-12
-    middle = weights @ np.arange(len(profile)) / weights.sum()
+    weights = crossings.astype(float) ** 2.5 + 1e-12
+    middle = weights @ np.arange(len(weights)) / weights.sum()
     return middle, weights.sum() ** 2 / (weights @ weights)
 
 
 def _upright_frame(ink: Array) -> tuple[Array, int]:
-    """Return the (3, 3) map to the normalised word, and that word's width."""
+    """Return the (3, 3) map that makes the word upright, level and of standard height, and its width."""
     smooth = cv2.GaussianBlur(ink, (0, 0), max(0.8, len(ink) / 60))
-    across, down = cv2.Sobel(smooth, -1, 1, 0), cv2.Sobel(smooth, -1, 0, 1)
-    edges = np.flatnonzero(across * across + down * down > 0.02 * (across * across + down * down).max())
+    across, down = cv2.Sobel(smooth, -1, 1, 0).ravel(), cv2.Sobel(smooth, -1, 0, 1).ravel()
+    energy = across * across + down * down
+    edges = np.flatnonzero(energy > 0.02 * energy.max())
     y, x = np.divmod(edges, ink.shape[1])
-    across, down = across.ravel()[edges], down.ravel()[edges]
-    strength = np.hypot(across, down)
-
-    # The shear that leaves the least vertical gradient makes the strokes most upright.
-    slant = (
-        float(np.clip((across * down / strength).sum() / (across * across / strength).sum(), -1.5, 1.5))
-        * P["slant"]
-    )
+    across, down, strength = across[edges], down[edges], np.sqrt(energy[edges])
     crossing = across * across / strength
-    centre = x.mean()
 
-    def levelled(skew: float) -> tuple[Array, float]:
-        rows = y - skew * (x - centre)
-        first = np.floor(rows.min()) - 2
-        return _smoothed(
-            np.bincount((rows - first + 0.5).astype(int), crossing, len(ink) + 4), len(ink) / 40
-        ), first
-
-    sharpness = np.array([np.square(levelled(skew)[0]).sum() for skew in _SKEWS])
-    belief = np.exp(P["skew"] * (sharpness / sharpness.max() - 1) - P["prior"] * (_SKEWS / 0.07) ** 2 / 2)
-    skew = belief @ _SKEWS / belief.sum()
-    profile, first = levelled(skew)
-    middle, core = _core_zone(profile)
-    if P["mix"]:
-        spread = np.sqrt(profile @ (np.arange(len(profile)) - middle) ** 2 / profile.sum())
-        core = core ** (1 - P["mix"]) * (2.3 * spread) ** P["mix"]
-    scale = CORE_HEIGHT / core * P["core"]
-    stretch = (crossing.sum() / (np.square(down - slant * across) / strength).sum() / 2) ** P["aspect"]
+    # Strokes are most upright under the shear that leaves the least vertical gradient.
+    slant = float(np.clip((across * down / strength).sum() / (crossing.sum() + 1e-9), -1.5, 1.5))
+    skew, middle, core = _writing_line(x, y, crossing, smoothing=len(ink) / 40)
+    scale = CORE_HEIGHT / core
 
     columns = x + slant * y
-    order = np.argsort(columns)
-    share = np.cumsum(strength[order])
-    left, right = columns[order[np.searchsorted(share, share[-1] * np.array([P["trim"], 1 - P["trim"]]))]]
-    x_scale = min(scale * stretch, _WIDEST / (right - left + 1))
-    to_word = np.array(
+    first = np.floor(columns.min())
+    passed = np.cumsum(np.bincount((columns - first).astype(int), strength))
+    left, right = first + np.searchsorted(passed, passed[-1] * np.array([_STRAY_SHARE, 1 - _STRAY_SHARE]))
+    length = right + 1 - left
+    x_scale = min(scale, (WIDEST - 2 * _MARGIN) / length)
+    to_upright = np.array(
         [
-            [x_scale, x_scale * slant, MARGIN - x_scale * left],
-            [-scale * skew, scale, (HEIGHT - 1) / 2 - scale * (middle + first - skew * centre)],
+            [x_scale, x_scale * slant, _MARGIN - x_scale * left],
+            [-scale * skew, scale, (_UPRIGHT_HEIGHT - 1) / 2 - scale * middle],
             [0, 0, 1],
         ]
     )
-    return to_word, round(x_scale * (right - left)) + 2 * MARGIN + 1
+    return to_upright, round(x_scale * length) + 2 * _MARGIN
+
+
+def _writing_line(x: Array, y: Array, crossing: Array, smoothing: float) -> tuple[float, float, float]:
+    """Return the core zone's slope, its middle at x = 0, and its height, from points on the edges."""
+    from_centre = x - x.mean()
+
+    def profile(skew: float) -> tuple[Array, float]:
+        rows = y - skew * from_centre
+        first = np.floor(rows.min()) - 2
+        counts = np.bincount((rows - (first - 0.5)).astype(int), crossing, int(rows.max() - first) + 4)
+        return _smoothed(counts, smoothing), first
+
+    # A level word has the sharpest profile. A short word says little, and stays near level.
+    sharpness = np.array([np.square(profile(skew)[0]).sum() for skew in _SKEWS]) + 1e-12
+    belief = np.exp(30 * (sharpness / sharpness.max() - 1) - (_SKEWS / _USUAL_SKEW) ** 2 / 2)
+    skew = belief @ _SKEWS / belief.sum()
+    crossings, first = profile(skew)
+    middle, core = _core_zone(crossings)
+    return skew, middle + first - skew * x.mean(), core
+
+
+def _evenly_spaced(ink: Array) -> Array:
+    """Return columns to sample, so that cramped strokes part and wide gaps close.
+
+    Hands differ more in the room that they give a word than in the number of its strokes.
+    """
+    width = ink.shape[1]
+    core = np.exp(-0.5 * ((np.arange(len(ink)) - (len(ink) - 1) / 2) / 9) ** 2).astype(np.float32)
+    # Crossing one stroke passes two edges, and Sobel's kernel counts each eight times.
+    strokes = core / core.sum() @ np.abs(cv2.Sobel(np.minimum(1.5 * ink, 1), -1, 1, 0)) / 16 + 1e-6
+    length = (width - 2 * _MARGIN) ** (1 - _TOWARDS_PITCH) * (_PITCH * strokes.sum() + 4) ** _TOWARDS_PITCH
+    room = np.cumsum(_TOWARDS_EVEN * _smoothed(strokes, 5) / strokes.mean() + 1 - _TOWARDS_EVEN)
+    places = np.linspace(room[0], room[-1], min(round(length) + 2 * _MARGIN, WIDEST))
+    return np.interp(places, room, np.arange(width))
 
 
 def _smoothed(profile: Array, sigma: float) -> Array:

@@ -8,11 +8,6 @@ import numpy as np
 from symbrowser.core.arrays import Array
 
 
-def scatter(rows: Array) -> Array:
-    """Return the mean outer product of the rows."""
-    return rows.T @ rows / max(len(rows), 1)
-
-
 def invariant_axes(spread: Array, nuisance: Array, count: int, shrinkage: float) -> Array:
     """Return (dimensions, count) axes along which `spread` is largest for each unit of `nuisance`.
 

@@ -1,4 +1,4 @@
-"""Turns a word into a sequence of columns: patches, the atoms that they resemble, pooling and a projection."""
+"""Turns a word into a sequence of columns: patches, the atoms they resemble, pooling and a projection."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,11 +7,20 @@ import cv2
 import numpy as np
 
 from symbrowser.core.arrays import Array, Arrays, Codes, Ragged, unit_rows
-from symbrowser.features.word_patches import ROWS, Patches, X, word_patches
+from symbrowser.features.word_normalisation import HEIGHT
+from symbrowser.features.word_patches import ROW_CENTRES, Patches, word_patches
 from symbrowser.methods.word_alignment import zone_means
 
 LEVELS = 127
-X.update(thr=0.35, zones=3, zs=2.0, zgap=3.0, hs=1.0, Z=6, D=40, reg=0.15, pd=40, pw=0.5, gw=0.2, K=256, nd=150, nh=100, rounds=1, wn=1.0, wd=0.3, wh=0.3, k=3, share=0.4, scales=(0.8,1.25), short=100, cp=2, stretch=0.0, diag=1.0, amt=1.0)
+"""The length of a stored column, whose values are bytes."""
+
+_LEAST_LIKENESS = 0.35
+_SIGNATURE_ZONES = 6
+_COLUMN_BLUR = 0.7
+_HALF_CENTRES = np.array([[-10], [10]]) + (HEIGHT - 1) / 2
+_HALVES = np.exp(-0.5 * ((ROW_CENTRES.clip(*_HALF_CENTRES) - _HALF_CENTRES) / 12) ** 2).astype(np.float32)
+"""(2, rows): how much each row counts towards the upper and the lower half. Finer zones do worse, because
+the core zone is never found exactly."""
 
 
 @dataclass(frozen=True)
@@ -22,24 +31,15 @@ class WordCoder:
         return unit_rows((histograms - self.dictionary["patch_mean"]) @ self.dictionary["patch_axes"])
 
     def responses(self, patches: Patches) -> Array:
-        """Return (patches, atoms): by how much each patch's likeness to each atom passes a threshold."""
+        """Return (patches, atoms), mostly zero: by how much each cosine passes a threshold."""
         likeness = self.directions(patches.histograms) @ self.dictionary["atoms"].T
-        likeness -= X["thr"]
-        np.maximum(likeness, 0, out=likeness)
-        likeness *= patches.strengths[:, None]
-        return likeness
+        likeness -= _LEAST_LIKENESS
+        return np.maximum(likeness, 0, out=likeness)
 
     def pooled(self, ink: Array) -> Array:
-        """Return (columns, zones * atoms): the responses above, in and below the core zone."""
+        """Return (columns, 2 * atoms) unit vectors: the responses in each column's two halves."""
         patches = word_patches(ink)
-        responses = np.zeros((*patches.inked.shape, len(self.dictionary["atoms"])), np.float32)
-        responses[patches.inked] = self.responses(patches)
-        middles = (np.arange(X["zones"]) - (X["zones"] - 1) / 2) * X["zgap"]
-        rows = np.clip(np.arange(ROWS) - (ROWS - 1.5) / 2, middles[0], middles[-1])
-        zones = np.exp(-0.5 * ((rows - middles[:, None]) / X["zs"]) ** 2).astype(np.float32)
-        pooled = (zones @ responses).reshape(len(responses), -1)
-        if X["hs"]: pooled = cv2.GaussianBlur(pooled, (5, 1), X["hs"], borderType=cv2.BORDER_CONSTANT)
-        return unit_rows(np.sqrt(pooled))
+        return _pooled(patches, self.responses(patches))
 
     def projected(self, pooled: Array) -> Array:
         """Return (columns, dimensions) int8 vectors of length `LEVELS`."""
@@ -49,11 +49,30 @@ class WordCoder:
     def columns(self, ink: Array) -> Array:
         return self.projected(self.pooled(ink))
 
+    def encode(self, inks: Sequence[Array]) -> Codes:
+        """Besides what ranking needs, `peaks` has each atom's best response, with 255 for a perfect one."""
+        words, peaks = [], []
+        for patches in map(word_patches, inks):
+            responses = self.responses(patches)
+            words.append(self.projected(_pooled(patches, responses)))
+            peaks.append(responses.max(axis=0) * (255 / (1 - _LEAST_LIKENESS)))
+        return {**codes_of(words), "peaks": np.array(peaks).astype(np.uint8)}
+
 
 def signature(columns: Array) -> Array:
     """Return a unit vector of fixed length for a whole word."""
-    return unit_rows(zone_means(columns, X["Z"]).ravel())
+    return unit_rows(zone_means(columns, _SIGNATURE_ZONES).ravel())
 
 
 def codes_of(words: Sequence[Array]) -> Codes:
     return {"columns": Ragged.of(words), "signatures": np.array([signature(columns) for columns in words])}
+
+
+def _pooled(patches: Patches, responses: Array) -> Array:
+    grid = np.zeros((*patches.inked.shape, responses.shape[1]), np.float32)
+    strengths = np.zeros(patches.inked.shape, np.float32)
+    grid[patches.inked], strengths[patches.inked] = responses, patches.strengths
+    halves = ((_HALVES * strengths[:, None]) @ grid).reshape(len(grid), -1)
+    # Columns are the rows of `halves`, so this blurs along the word.
+    halves = cv2.GaussianBlur(halves, (1, 5), 0, sigmaY=_COLUMN_BLUR, borderType=cv2.BORDER_CONSTANT)
+    return unit_rows(np.sqrt(halves))

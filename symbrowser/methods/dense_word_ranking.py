@@ -4,51 +4,61 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from symbrowser.core.arrays import Array, Codes, Ragged, best_first
+from symbrowser.core.arrays import Array, Codes, Ragged, best_first, unit_rows
 from symbrowser.core.parallel import parallel_map, spans
 from symbrowser.core.progress import Progress
-from symbrowser.matching.dtw import Steps, warping_costs
+from symbrowser.matching.dtw import mean_warping_costs
 from symbrowser.matching.neighbours import nearest_first, nearest_neighbours
-from symbrowser.methods.dense_word_codes import LEVELS, X, signature
+from symbrowser.methods.dense_word_codes import LEVELS, signature
+
+_SIGNATURE_SHARE = 0.1
+_LOWEST = 0.01
+_AGREEING_SHARE = 0.2
+_CANDIDATES = 20
 
 
 def column_costs(columns: Array, query: Array) -> Array:
-    """The square lets one wrong letter count for more than many slightly different ones."""
-    gaps = columns.astype(np.float32, copy=False) @ (query.T * np.float32(-1 / LEVELS**2))
+    """One less the cosine, cubed, so that one wrong letter outweighs many slightly different ones."""
+    gaps = columns.astype(np.float32) @ (query.T * np.float32(-1 / LEVELS**2))
     gaps += 1
-    return np.square(gaps, out=gaps) if X["cp"] == 2 else np.abs(gaps) ** X["cp"]
-
-
-def similarities(query: Array, words: Ragged, cosines: Array) -> Array:
-    """Blend the aligned columns' likeness with the signatures' `cosines`, from 0 to 1."""
-    costs = 2 * warping_costs(query, words, column_costs, Steps(X["diag"], X["stretch"])) / (words.lengths + len(query)) / X["diag"]
-    return np.maximum((1 - X["gw"]) * (1 - costs ** (1 / X["cp"])) + X["gw"] * cosines, 0.01)
+    gaps *= gaps * gaps
+    return np.abs(gaps, out=gaps)  # rounding to bytes can take a cosine just past one
 
 
 def direct_scores(versions: Sequence[Array], codes: Codes, shortlist: int) -> Array:
-    """Score each item by the version of the query that suits it best. The rest follow the shortlist."""
+    """Score the items from 0 to 1 against several versions of a query; the rest follow the shortlist.
+
+    An item takes the mean of the best fifth of the versions, which of a few versions is the best one.
+    """
     signatures = np.array([signature(version) for version in versions])
-    scores = (1 + codes["signatures"] @ signatures.mean(axis=0)) / 2
+    scores = (1 + codes["signatures"] @ unit_rows(signatures.mean(axis=0))) / 2
     if shortlist:
         items = best_first(scores, shortlist)
         words = codes["columns"].take(items)
         cosines = signatures @ codes["signatures"][items].T
-        aligned = np.max([similarities(version, words, row) for version, row in zip(versions, cosines, strict=True)], axis=0)
+        each = [_similarities(version, words, row) for version, row in zip(versions, cosines, strict=True)]
+        aligned = np.sort(each, axis=0)[-max(1, round(_AGREEING_SHARE * len(versions))) :].mean(axis=0)
         scores *= 0.99 * aligned.min()
         scores[items] = aligned
     return scores
 
 
 def similar_words(codes: Codes, count: int, progress: Progress) -> tuple[Array, Array]:
-    """Return each word's `count` nearest by signature, reordered by alignment, and their similarities."""
+    """Return, for each word, at least `count` similar ones and their similarities, the best first."""
     columns = codes["columns"]
-    candidates, scores = nearest_neighbours(codes["signatures"], count, progress)
+    candidates, scores = nearest_neighbours(codes["signatures"], max(count, _CANDIDATES), progress)
 
-    def align(span: slice) -> slice:
+    def align(span: slice) -> int:
         for item in range(span.start, span.stop):
-            scores[item] = similarities(columns[item], columns.take(candidates[item]), scores[item])
-        return span
+            scores[item] = _similarities(columns[item], columns.take(candidates[item]), scores[item])
+        return span.stop
 
-    for span in parallel_map(align, spans(len(columns) if candidates.size else 0, 64)):
-        progress("Aligning neighbours", span.stop, len(columns))
-    return nearest_first(candidates, scores, count)
+    for done in parallel_map(align, spans(len(columns) if candidates.size else 0, 32)):
+        progress("Aligning neighbours", done, len(columns))
+    return nearest_first(candidates, scores, candidates.shape[1])
+
+
+def _similarities(query: Array, words: Ragged, cosines: Array) -> Array:
+    """Blend the likeness of the aligned columns with the signatures' `cosines`."""
+    likeness = 1 - np.cbrt(mean_warping_costs(query, words, column_costs))
+    return np.clip((1 - _SIGNATURE_SHARE) * likeness + _SIGNATURE_SHARE * cosines, _LOWEST, 1)

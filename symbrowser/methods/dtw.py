@@ -35,7 +35,7 @@ class _DtwMatcher(AligningMatcher[FramedWord]):
         return costs
 
     def scores(self, query: FramedWord, pose: Pose) -> Array:
-        return np.exp(-self.mean_costs(_as_bytes(query), self.sequences))
+        return self.likeness(_as_bytes(query))
 
     def track(self, image: Image) -> Track:
         framed = self._method.describe(image)

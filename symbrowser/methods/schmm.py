@@ -17,7 +17,7 @@ from symbrowser.core.method import Matcher, Pose
 from symbrowser.core.parallel import spans
 from symbrowser.core.parameters import Stage, parameter
 from symbrowser.core.progress import Progress
-from symbrowser.features.word_normalisation import HEIGHT, ink_image
+from symbrowser.features.word_normalisation import HEIGHT, ink_around, ink_image
 from symbrowser.learning.baum_welch import Fit, baum_welch
 from symbrowser.learning.gmm import Mixture, fit_mixture, relative_likelihoods
 from symbrowser.learning.pca import principal_axes
@@ -134,9 +134,7 @@ class _SchmmMatcher(AligningMatcher[FramedWord]):
 
     def typed_scores(self, renderings: Sequence[FramedWord]) -> Array:
         """One model learns from all the renderings, over the handwriting's own vocabulary."""
-        return np.exp(
-            -self.mean_costs(_roots(self._method.model(renderings, self._dictionary)), self.sequences)
-        )
+        return self.likeness(_roots(self._method.model(renderings, self._dictionary)))
 
     def track(self, image: Image) -> Track:
         framed = self._method.describe(image)
@@ -195,5 +193,4 @@ def _roots(fit: Fit) -> Array:
 
 
 def _window(framed: FramedWord, frame: int) -> Array:
-    padded = np.pad(framed.word.ink, ((0, 0), (_PICTURE_WIDTH // 2, _PICTURE_WIDTH // 2)))
-    return Box(int(framed.frames.centres[frame] + 0.5), 0, _PICTURE_WIDTH, HEIGHT).crop(padded)
+    return ink_around(framed.word.ink, framed.frames.centres[frame], (HEIGHT - 1) / 2, _PICTURE_WIDTH, HEIGHT)

@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 
 from symbrowser.core.arrays import Image
-from symbrowser.core.exhibits import Exhibit, SlidingWindow
+from symbrowser.core.exhibits import Exhibit
 from symbrowser.core.method import Method
 from symbrowser.core.parameters import Stage, parameter
 from symbrowser.features.word_frames import FEATURE_SETS, Frames
 from symbrowser.features.word_normalisation import Word, normalise_word
-from symbrowser.methods.word_alignment import normalised_picture
+from symbrowser.methods.word_alignment import window_exhibits
 
 _CAPTIONS = {
     "lgh": "Each cell of the window counts the directions of the ink's edges (local gradient histograms).",
@@ -44,14 +44,4 @@ class SlidingWindowMethod(Method[FramedWord]):
         return FramedWord(word, FEATURE_SETS[self.features](word.ink, self.window, self.step))
 
     def exhibits(self, framed: FramedWord) -> list[Exhibit]:
-        return [
-            SlidingWindow(
-                title="Window",
-                caption=_CAPTIONS[self.features],
-                image=framed.word.image,
-                windows=framed.frames.windows,
-                cells=framed.frames.cells,
-                value_names=framed.frames.value_names,
-            ),
-            normalised_picture(framed.word),
-        ]
+        return window_exhibits(framed.word, framed.frames, _CAPTIONS[self.features])

@@ -7,10 +7,11 @@ import cv2
 import numpy as np
 
 from symbrowser.core.arrays import Array, Image, Ragged, unit_rows
-from symbrowser.core.exhibits import Alignment, Exhibit, HeatMap, Overlay, Picture
+from symbrowser.core.exhibits import Alignment, Exhibit, HeatMap, Overlay, Picture, SlidingWindow
 from symbrowser.core.method import F, Matcher, Pose
+from symbrowser.features.word_frames import Frames
 from symbrowser.features.word_normalisation import Word, ink_image
-from symbrowser.matching.dtw import Steps, warping_costs, warping_path
+from symbrowser.matching.dtw import mean_warping_costs, warping_path
 
 _MAP_ZONES = 5
 
@@ -27,7 +28,6 @@ class Track:
 
 
 class AligningMatcher(Matcher[F]):
-    steps = Steps()
     noun = "frame"
     """What the method calls an element of its sequences."""
 
@@ -41,10 +41,9 @@ class AligningMatcher(Matcher[F]):
     @abstractmethod
     def track(self, image: Image) -> Track: ...
 
-    def mean_costs(self, query: Array, sequences: Ragged) -> Array:
-        """Return each alignment's cost, divided by the mean of the two lengths."""
-        totals = warping_costs(query, sequences, self.costs, self.steps)
-        return 2 * totals / (sequences.lengths + len(query))
+    def likeness(self, query: Array) -> Array:
+        """Align a sequence with every item's, and turn the mean costs into scores from 0 to 1."""
+        return np.exp(-mean_warping_costs(query, self.sequences, self.costs))
 
     def vectors(self, items: Array) -> Array:
         return np.array([zone_means(self.sequences[item], _MAP_ZONES).ravel() for item in items])
@@ -52,7 +51,7 @@ class AligningMatcher(Matcher[F]):
     def compare(self, query: Image, hit: Image, pose: Pose) -> list[Exhibit]:
         asked, found = self.track(query), self.track(hit)
         costs = self.costs(found.elements, asked.elements)
-        path, _ = warping_path(costs, self.steps)
+        path = warping_path(costs)
         links = np.column_stack([asked.centres[path[:, 1]], found.centres[path[:, 0]]])
         return [
             Alignment(
@@ -81,12 +80,22 @@ class AligningMatcher(Matcher[F]):
         ]
 
 
-def normalised_picture(word: Word) -> Picture:
-    return Picture(
-        title="Normalised",
-        caption="The word made level, upright and of a standard size, without its neighbours' strokes.",
-        image=word.image,
-    )
+def window_exhibits(word: Word, frames: Frames, caption: str) -> list[Exhibit]:
+    return [
+        SlidingWindow(
+            title="Window",
+            caption=caption,
+            image=word.image,
+            windows=frames.windows,
+            cells=frames.cells,
+            value_names=frames.value_names,
+        ),
+        Picture(
+            title="Normalised",
+            caption="The word made level, upright and of a standard size, without its neighbours' strokes.",
+            image=word.image,
+        ),
+    ]
 
 
 def zone_means(elements: Array, zones: int) -> Array:

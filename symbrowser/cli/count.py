@@ -21,7 +21,8 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="LEGEND",
         type=Path,
         nargs="?",
-        help=f"a folder of named images (default: the pages' '{LEGEND_FOLDER}' folder, and the searches named in the window)",
+        help=f"a folder of named images (default: a '{LEGEND_FOLDER}' folder among the pages, and the "
+        "searches named in the window)",
     )
     parser.add_argument(
         "--boxes", action="store_true", help="the legend is the named boxes on LEGEND's pages"

@@ -39,7 +39,7 @@ def add_pages(parser: ArgumentParser) -> None:
         type=Path,
         action="append",
         default=[],
-        help="also write the hits as a table (.csv), crops (.zip), COCO (.json) or marked-up pages (.pdf); may repeat",
+        help="also write a table (.csv), crops (.zip), COCO (.json) or marked-up pages (.pdf); may repeat",
     )
     options.add_format(parser)
 
@@ -49,7 +49,7 @@ def pages_from(arguments: Namespace) -> PageIndex:
         writer_for(path)  # a wrong suffix should not wait for the search
     with TerminalProgress() as progress:
         index = index_pages(
-            open_collection(arguments.pages, labels="none"),
+            open_collection(arguments.pages, labels="none", progress=progress),
             arguments.method,
             kind=arguments.kind,
             settings=dict(arguments.settings),

@@ -62,12 +62,14 @@ def _picture(letter: Array, shapes: Array) -> tuple[int, ...] | None:
 
 
 def _in_columns(entries: Array) -> Array:
-    margin, level, _, unit, _, x, _, width, _, area = entries.T
+    margin, level, _, unit, _, x, _, width, height, area = entries.T
+    builds = np.log([np.minimum(width, height), np.maximum(width, height), area]).T
     listed = np.zeros(len(entries), bool)
     for at in range(len(entries)):
         column = (np.abs(margin - margin[at]) <= unit[at] / 2) & (np.abs(np.log(unit / unit[at])) < 0.4)
         column &= (x < x[at] + width[at]) & (x + width > x[at])
         column &= np.abs(level - level[at]) < _LARGEST_SYMBOL * unit[at]
-        unlike = 1 + np.count_nonzero(np.diff(np.sort(np.log(area[column]))) > 0.08)
+        alike = np.abs(builds[column, None] - builds[column]).max(axis=2) < 0.12
+        unlike = np.count_nonzero(~np.tril(alike, -1).any(axis=1))
         listed |= column & (unlike >= _FEWEST_ENTRIES)
     return entries[listed, 5:9]

@@ -1,6 +1,6 @@
 """From the reviews of a legend's entries to a table of symbols by page, with one name for each place."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,6 +8,7 @@ import numpy as np
 from symbrowser.core.arrays import Array
 from symbrowser.core.errors import SymbrowserError, UsageError
 from symbrowser.core.progress import SILENT, Progress
+from symbrowser.core.tally import Tally
 from symbrowser.spotting.found import Found, one_per_place
 from symbrowser.spotting.index import PageIndex
 from symbrowser.spotting.review import Review, Spot
@@ -57,32 +58,20 @@ def count_legend(
     """Search for every entry, and count. `known` keeps what is found, so that counting again is quick."""
     if not legend:
         raise UsageError("The legend is empty: give it at least one named example.")
-    reviews = []
-    for number, search in enumerate(legend):
-        step = _Step(
-            lambda share, number=number: progress(
-                "Counting", round(100 * (number + share)), 100 * len(legend)
-            )
-        )
+    reviews, tally = [], Tally(progress, "Counting the legend", len(legend))
+    for search in legend:
         found = None if known is None else known.get(search.finding)
         try:
-            reviews.append(index.review(search, step) if found is None else index.reviewed(search, found))
+            reviews.append(index.review(search, tally) if found is None else index.reviewed(search, found))
         except SymbrowserError as error:
             raise type(error)(f"{search.name}: {error}") from error
         if known is not None:
             known[search.finding] = reviews[-1].found
-    return _tally([page.name for page in index.pages], reviews)
+        tally.advance()
+    return _tabulate([page.name for page in index.pages], reviews)
 
 
-@dataclass
-class _Step(Progress):
-    report: Callable[..., None]
-
-    def __call__(self, stage: str, done: int, total: int) -> None:
-        self.report(done / max(total, 1))
-
-
-def _tally(pages: list[str], reviews: Sequence[Review]) -> Counts:
+def _tabulate(pages: list[str], reviews: Sequence[Review]) -> Counts:
     marks = [mark for review in reviews for mark in marks_of(review, review.search.name, review.counted())]
     positions = np.array([mark.spot.position for mark in marks], int)
     boxes = np.array([mark.spot.box for mark in marks], int).reshape(-1, 4)

@@ -90,7 +90,7 @@ def edges_of(ink: Image, octave: int) -> Edges:
 def _crests(band: Image) -> tuple[Array, Array]:
     smooth = cv2.GaussianBlur(band, (5, 5), 0.7)
     across, down = (cv2.Sobel(smooth, cv2.CV_32F, *order) for order in ((1, 0), (0, 1)))
-    strength = cv2.magnitude(across, down)
+    strength = np.sqrt(across * across + down * down)  # OpenCV's own rounds by the array's address
     strong = strength > _WEAKEST_EDGE
     strong[:_BAND_OVERLAP] = strong[-_BAND_OVERLAP:] = False
     at = np.flatnonzero(strong)

@@ -51,6 +51,9 @@ class Spotter(ABC):
     def find(self, query: Query, progress: Progress) -> Iterator[Found]:
         """Yield the places found, each once, as soon as their pages are done. At least one part comes."""
 
+    def warm_up(self, progress: Progress) -> None:  # noqa: B027 - most searches have nothing to prepare
+        """Compile the kernels that indexing did not need, so that the first query does not wait."""
+
     def scores(self, found: Found) -> Array:
         """Return the places' scores in the light of each other."""
         return found.scores

@@ -62,7 +62,7 @@ class PageIndex:
     def search(
         self, query: Query | StrPath | Array, top: int | None = None, progress: Progress = SILENT
     ) -> list[Spot]:
-        """Return the `top` best hits for an image file, an array or a `Query`; by default, those that count."""
+        """Return the hits that count for an image file, an array or a `Query`, or else the `top` best."""
         if top is not None and top < 1:
             raise UsageError(f"top cannot be {top}: give 1 or more.")
         review = self.review(

@@ -43,7 +43,7 @@ def legend_of(collection: Collection, pose: Pose = _ANY_POSE) -> tuple[list[Sear
 
 
 def own_searches(
-    collection: Collection, pages: Iterable[int], pose: Pose
+    collection: Collection, pages: Iterable[int], pose: Pose = _ANY_POSE
 ) -> tuple[list[Search], list[Skipped]]:
     """Return the searches saved for these pages' digests, and those of the collection's legend folder."""
     supplied, skipped = read_legend(split_legend(collection)[1], pose)

@@ -43,8 +43,8 @@ def show_fit(image: Image, template: Template, frame: Array, crop: Callable[[Box
     pose = pose_of(template, frame[None])
     mirrored = "mirrored, " if pose.mirrored[0] else ""
     caption = (
-        f"The hit is {mirrored}turned by {-np.degrees(pose.angle[0]):z.0f}° and {pose.scale[0]:.2f} times the "
-        "example's size. Here it is moved back onto the example (an affine fit of their edges)."
+        f"The hit is {mirrored}turned by {-np.degrees(pose.angle[0]):z.0f}° and {pose.scale[0]:.2f} times "
+        "the size. Here it is fitted back onto the example."
     )
     query, hit = 255 - _drawn(image, to_view, size), 255 - _drawn(region, np.linalg.inv(to_page), size)
     return [Overlay(title="Overlay", caption=caption, query=query, hit=hit), *show_template(image, template)]

@@ -15,8 +15,7 @@ _SMOOTHED = 300
 _NEIGHBOURS = 3
 _OWN_WEIGHT = 0.7
 
-_LEAST_BEST = 0.78
-_LOWEST_GUESS = 0.66
+_LEAST_COPY = 0.78
 _USUAL_SPREAD = 0.12
 _GUESS_WIDTH = 0.08
 
@@ -56,9 +55,9 @@ def automatic_threshold(scores: Array) -> float:
 
     The second hit shows how alike true copies are on these pages, since the first may be the example.
     """
-    if scores[0] < _LEAST_BEST:
-        return _LEAST_BEST
-    guess = max(scores[:2][-1] - _USUAL_SPREAD, _LOWEST_GUESS)
+    if len(scores) < 2 or scores[1] < _LEAST_COPY:
+        return _LEAST_COPY
+    guess = scores[1] - _USUAL_SPREAD
     costs = np.log(1.02 - np.append(scores, min(scores[-1], guess - _USUAL_SPREAD)))
     middles = 1.02 - np.exp((costs[1:] + costs[:-1]) / 2)
     return float(middles[np.argmax(np.diff(costs) * np.exp(-0.5 * ((middles - guess) / _GUESS_WIDTH) ** 2))])

@@ -25,8 +25,8 @@ CREATE TABLE IF NOT EXISTS page_searches (
 );
 CREATE TABLE IF NOT EXISTS searched_pages (search INTEGER, page INTEGER, PRIMARY KEY (search, page));
 CREATE TABLE IF NOT EXISTS page_verdicts (
-    search INTEGER, page INTEGER, x INTEGER, y INTEGER, width INTEGER, height INTEGER, accepted INTEGER NOT NULL,
-    PRIMARY KEY (search, page, x, y, width, height)
+    search INTEGER, page INTEGER, x INTEGER, y INTEGER, width INTEGER, height INTEGER,
+    accepted INTEGER NOT NULL, PRIMARY KEY (search, page, x, y, width, height)
 );
 """
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import groupby
+from itertools import groupby, islice
 
 import numpy as np
 
@@ -62,6 +62,11 @@ class SymbolSpotter(Spotter):
                 parts.append(part)
                 progress("Searching pages", page, len(pages))
             yield self._listed(page, Found.join(parts))
+
+    def warm_up(self, progress: Progress) -> None:
+        corner = Query((np.pad(np.zeros((96, 96), np.uint8), (0, 8), constant_values=255),))
+        for _ in islice(self.find(corner, progress), 2):  # up to the end of the first page
+            pass
 
     def scores(self, found: Found) -> Array:
         return smoothed(found.scores, found.looks)

@@ -20,8 +20,10 @@ from symbrowser.spotting.store import PageStore, packed, unpacked
 
 _LISTED = 1000
 _CLEAR = 2.0
-_CLARITY_WEIGHT = 0.2
-_BACKGROUND_RANK = 200
+_CLARITY_WEIGHT = 0.15
+_CHANCE_RANK = 200
+_REQUERY_WEIGHTS = (1.0, 0.5)
+_USUAL_SHARE = 0.72
 _SAME_WORD = 0.4
 
 
@@ -52,35 +54,45 @@ class WordSpotter(Spotter):
     ) -> None:
         arrays = _all_words(collection, store)
         starts, digests = arrays["starts"].tolist(), store.survey.digests.tolist()
-        items = [
-            Item(f"{digests[page]}/{number - starts[page]}", None, _ProposedWord(arrays, number))
+        words = {
+            f"{digests[page]}/{page}/{number - starts[page]}": _ProposedWord(arrays, number)
             for page in range(len(store))
             for number in range(starts[page], starts[page + 1])
-        ]
+        }
+        items = [Item(name, None, word) for name, word in words.items()]
         if not items:
             raise SymbrowserError(
                 f"No writing was found in {collection.path}. Search it for symbols instead."
             )
         self.index = build(Collection(collection.path, items, [], "none", ("none",), cut="proposed words"))
-        numbers = np.array([getattr(item.source, "number") for item in self.index.items])  # noqa: B009
+        numbers = np.array([words[item.name].number for item in self.index.items])
         self._pages = np.searchsorted(starts, numbers, side="right") - 1
         self._boxes, self._clarity = arrays["boxes"][numbers], arrays["clarity"][numbers]
 
     def find(self, query: Query, progress: Progress) -> Iterator[Found]:
         progress("Searching pages", 0, 1)
-        scores = self.index.scores(query)
-        best = scores[best_first(scores, _BACKGROUND_RANK)]
-        # Ink that its gaps barely set off is more often part of a word, or two words.
-        scores += _CLARITY_WEIGHT * (best[0] - best[-1]) * np.minimum(np.log(self._clarity / _CLEAR), 0)
-        rows = best_first(scores, 4 * _LISTED)
-        rows = rows[one_per_place(self._pages[rows], self._boxes[rows], scores[rows], _SAME_WORD)][:_LISTED]
+        scores = self._scores(query)
+        # The best hits are the word again, cut clear of its neighbours and in the pages' own hand.
+        for weight, row in zip(_REQUERY_WEIGHTS, self._best(scores, len(_REQUERY_WEIGHTS)), strict=False):
+            scores += weight * self._scores(Query((self.index.items[row].load(),)))
+            progress("Searching pages", 0, 1)
+        scores /= 1 + sum(_REQUERY_WEIGHTS)
+        rows = self._best(scores, _LISTED)
         looks = unit_rows(self.index.matcher.vectors(self.index.survey.rows[rows]))
         yield Found(
             self._pages[rows], self._boxes[rows], scores[rows], looks, rows, np.zeros(len(rows), bool)
         )
 
     def threshold(self, scores: Array) -> float:
-        return float(scores[min(10, len(scores) - 1)])
+        """Return the widest gap near a fixed share of the way from chance to the second hit."""
+        if len(scores) < 3:
+            return float(scores[0])
+        chance = scores[:_CHANCE_RANK][-1]
+        middles = (scores[1:] + scores[:-1]) / 2
+        shares = (middles - chance) / max(scores[1] - chance, 1e-9)
+        return float(
+            middles[np.argmax(-np.diff(scores) * np.exp(-0.5 * ((shares - _USUAL_SHARE) / 0.2) ** 2))]
+        )
 
     def explain(self, query: Query, page: int, origin: Array) -> list[Exhibit]:
         from symbrowser.synthesis.text import render_word
@@ -90,6 +102,16 @@ class WordSpotter(Spotter):
 
     def inspect(self, image: Image) -> list[Exhibit]:
         return self.index.matcher.inspect(image)
+
+    def _scores(self, query: Query) -> Array:
+        """Ink that gaps barely set off is more often part of a word, or two, so it loses a little."""
+        scores = self.index.scores(query)
+        spread = np.ptp(scores[best_first(scores, _CHANCE_RANK)])
+        return scores + _CLARITY_WEIGHT * spread * np.minimum(np.log(self._clarity / _CLEAR), 0)
+
+    def _best(self, scores: Array, count: int) -> Array:
+        rows = best_first(scores, 8 * count)
+        return rows[one_per_place(self._pages[rows], self._boxes[rows], scores[rows], _SAME_WORD)][:count]
 
 
 def _all_words(collection: Collection, store: PageStore) -> Arrays:

@@ -20,7 +20,7 @@ from symbrowser.gui.widgets.dialogs import choose_folder
 from symbrowser.spotting.legends import legend_of
 from symbrowser.spotting.searches import Search, resumed
 
-_EMPTY = "Searches that you name or review are kept here. Name each symbol, or load a folder of named images, to count them all."
+_EMPTY = "Searches that you name or review are kept here. A folder of named images can fill it too."
 
 
 class LegendPanel(Panel):
@@ -52,7 +52,7 @@ class LegendPanel(Panel):
     def load(self, path: Path) -> None:
         def work(job: Job) -> list[Search]:
             job("Reading the legend", 0, 0)
-            searches, skipped = legend_of(open_collection(path))
+            searches, skipped = legend_of(open_collection(path, progress=job))
             if skipped:
                 job.note(skipped_text(skipped))
             return list(map(resumed, searches))

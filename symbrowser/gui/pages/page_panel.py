@@ -28,10 +28,15 @@ from symbrowser.gui.widgets.controls import (
 from symbrowser.spotting.review import Spot
 
 _TOOLS = (
-    ("box", "Find", "Drag a box round something to find it everywhere (or B, the arrows, then Enter)", "Drag a box round a {} to find it. The wheel zooms; the right button pans."),
-    ("plus", "Add", "Drag a box round a hit that was missed (or hold Shift)", "Drag a box round each {} that the search missed."),
-    ("move", "Pan", "Drag the page (or use the right button, or the arrows)", "Drag to pan. The wheel zooms; a double click shows the whole page."),
-)  # fmt: skip
+    ("box", "Find", "Drag a box round something to find it everywhere (or B, the arrows, then Enter)"),
+    ("plus", "Add", "Drag a box round a hit that was missed (or hold Shift)"),
+    ("move", "Pan", "Drag the page (or use the right button, or the arrows)"),
+)
+_HINTS = (
+    "Drag a box round a {} to find it. The wheel zooms; the right button pans.",
+    "Drag a box round each {} that the search missed.",
+    "Drag to pan. The wheel zooms; a double click shows the whole page.",
+)
 _FIND, _ADD, _PAN = range(3)
 
 
@@ -44,7 +49,7 @@ class PagePanel(Panel):
         self.canvas, self.bars = PageCanvas(), PageBars()
         self.chooser = narrow_combo("The page on show (Page Up, Page Down)")
         self.tools = QButtonGroup(self)
-        for number, (icon_name, text, tip, _) in enumerate(_TOOLS):
+        for number, (icon_name, text, tip) in enumerate(_TOOLS):
             each = tool(icon_name, tip, text=text)
             each.setCheckable(True)
             each.setChecked(number == _FIND)
@@ -88,7 +93,7 @@ class PagePanel(Panel):
     def _follow_tool(self) -> None:
         index, chosen = self._sheets.index, self.tools.checkedId()
         self.canvas.set_panning(chosen == _PAN)
-        self._hint.setText(_TOOLS[chosen][3].format(index.kind.removesuffix("s")) if index else "")
+        self._hint.setText(_HINTS[chosen].format(index.kind.removesuffix("s")) if index else "")
 
     def _follow_index(self) -> None:
         index = self._sheets.index
@@ -113,7 +118,8 @@ class PagePanel(Panel):
             self._obstacle.setText("These pages are not indexed.")
         else:
             self._obstacle.setText(
-                "These images look like cut-out symbols or words, which the Search view is for. This view finds things within whole pages."
+                "These images look like cut-out symbols or words, which the Search view is for. "
+                "This view finds things within whole pages."
             )
 
     def _load(self) -> None:

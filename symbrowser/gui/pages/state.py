@@ -50,6 +50,7 @@ class PagesState(QObject):
         self.finder = self.session.jobs.worker("find on pages", shown=True)
         self._ranker = self.session.jobs.worker("rank hits")
         self._asker = self.session.jobs.worker("prepare search")
+        self._warmer = self.session.jobs.worker("warm up")
         self._undo_stack = undo_stack
         self._found: Found | None = None
         self._history: list[Search] = []
@@ -162,7 +163,7 @@ class PagesState(QObject):
         self.listed.emit()
 
     def _start_afresh(self) -> None:
-        for worker in (self._asker, self.finder, self._ranker):
+        for worker in (self._asker, self.finder, self._ranker, self._warmer):
             worker.cancel()
         self._undo_stack.clear()
         self.saved = {search.key: search for search in self.sheets.saved}
@@ -172,6 +173,8 @@ class PagesState(QObject):
         self.asked.emit()
         if self.saved:
             self.open(self.listing()[0])
+        elif index := self.sheets.index:
+            self._warmer.start(index.spotter.warm_up, lambda _: None)
 
     def _follow_pose(self) -> None:
         """The switches in the top bar hold for every search."""
@@ -221,6 +224,7 @@ class PagesState(QObject):
             self.timed.emit(time.monotonic() - started)
 
         self._ranker.cancel()
+        self._warmer.cancel()
         self.finder.start(work if known is None else lambda _: known, finish)
         self._clear_hits()
 

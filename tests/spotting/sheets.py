@@ -1,0 +1,88 @@
+"""Small pages whose contents are known exactly."""
+
+import cv2
+import numpy as np
+
+from symbrowser.collection.opening import open_collection
+from symbrowser.core.geometry import Box
+from symbrowser.samples.symbols import draw_symbol
+from symbrowser.spotting.index import index_pages
+from symbrowser.synthesis.hands import random_hand, write_word
+from tests.support import save_image
+
+
+def paper(width=640, height=420):
+    return np.full((height, width), 255, np.uint8)
+
+
+def paste(page, picture, x, y):
+    """Add a picture centred on (x, y), and return its box."""
+    height, width = picture.shape
+    box = Box(x - width // 2, y - height // 2, width, height)
+    np.minimum(box.crop(page), picture, out=box.crop(page))
+    return box
+
+
+def stamp(page, name, x, y, size=70, **pose):
+    return paste(page, draw_symbol(name, size, **pose), x, y)
+
+
+def write(page, text, x, y, size=0.6):
+    cv2.putText(page, text, (x, y), cv2.FONT_HERSHEY_SIMPLEX, size, 0, 1, cv2.LINE_AA)
+
+
+def indexed(folder, *pages, kind="symbols"):
+    for number, page in enumerate(pages, 1):
+        save_image(folder / f"{number}.png", page)
+    return index_pages(open_collection(folder), kind=kind)
+
+
+def iou(first, second):
+    """By counting pixels, so that it shares nothing with the program's own."""
+    masks = np.zeros((2, max(first.y + first.height, second.y + second.height), 4000), bool)
+    first.crop(masks[0])[:] = second.crop(masks[1])[:] = True
+    return masks.all(axis=0).sum() / masks.any(axis=0).sum()
+
+
+def are_at(spots, boxes, least=0.6):
+    """Whether the hits are exactly at these boxes, in any order."""
+    return len(spots) == len(boxes) and all(
+        any(iou(spot.box, box) > least for spot in spots) for box in boxes
+    )
+
+
+def lamps_and_motors():
+    """Return a page, its four lamps' boxes, and those of three motors, which look a little like them."""
+    page = paper()
+    lamps = [stamp(page, "lamp", 80 + 150 * at, 100, angle=90 * at) for at in range(4)]
+    return page, lamps, [stamp(page, "motor", 120 + 190 * at, 300) for at in range(3)]
+
+
+def letter(lines, seed=0):
+    """Return a handwritten page, and each word with its box."""
+    rng = np.random.default_rng(seed)
+    hand, words = random_hand(np.random.default_rng(1)), []
+    pictures = [[write_word(text, hand, rng) for text in line.split()] for line in lines]
+    tallest = max(len(picture) for line in pictures for picture in line)
+    widest = max(sum(picture.shape[1] + 40 for picture in line) for line in pictures)
+    page = paper(widest + 80, (tallest + 10) * len(lines) + 80)
+    for row, (line, written) in enumerate(zip(lines, pictures, strict=True)):
+        x = 40
+        for text, picture in zip(line.split(), written, strict=True):
+            words.append(
+                (
+                    text,
+                    paste(page, picture, x + picture.shape[1] // 2, 40 + (tallest + 10) * row + tallest // 2),
+                )
+            )
+            x += picture.shape[1] + 40
+    return page, words
+
+
+LETTER = (
+    "orders for the company",
+    "with the regiment and",
+    "send letters with orders",
+    "and the company march",
+    "regiment under orders",
+)

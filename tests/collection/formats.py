@@ -36,8 +36,8 @@ FORMATS = {
         "</o></gom.OHL>"
     },
     "voc": {
-        "page.xml": "<annotation><filename>page.png</filename><object><name>valve</name><bndbox><xmin>8</xmin>"
-        "<ymin>6</ymin><xmax>72</xmax><ymax>54</ymax></bndbox></object></annotation>"
+        "page.xml": "<annotation><filename>page.png</filename><object><name>valve</name><bndbox>"
+        "<xmin>8</xmin><ymin>6</ymin><xmax>72</xmax><ymax>54</ymax></bndbox></object></annotation>"
     },
     "coco": {
         "a.json": '{"images": [{"id": 0, "file_name": "input/page.png", "width": 160, "height": 120}],'

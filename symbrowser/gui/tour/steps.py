@@ -90,7 +90,7 @@ def _map(view: "SearchView") -> Script:
 
 
 def _compare(view: "EvaluateView") -> Script:
-    if "scip-ksvd" not in view.scores.request.methods:
+    if "scip-ksvd" not in view.scores.request.also:
         view.scores.toggle_method("scip-ksvd")
     yield
 

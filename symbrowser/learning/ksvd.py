@@ -1,8 +1,11 @@
 """K-SVD dictionary learning.
 
-After "K-SVD: An Algorithm for Designing Overcomplete Dictionaries for Sparse Representation", with one
-departure: early iterations see a random part of the signals, which grows to all of them by the last.
-Rough atoms need few signals to improve, so this takes a fraction of the time.
+After "K-SVD: An Algorithm for Designing Overcomplete Dictionaries for Sparse Representation". Unless
+`exact` is asked for, three shortcuts reach the same sparsity in a fraction of the time:
+
+- One power step stands in for each singular value decomposition.
+- An iteration sees a random part of the signals, which grows each time: rough atoms need few.
+- Atoms creep, because each update keeps the supports, so all but the last update are overshot.
 """
 
 import numpy as np
@@ -17,6 +20,10 @@ from symbrowser.core.tally import Tally
 from symbrowser.learning.omp import Pursuit, SparseCodes, check_stopping, checked_rows
 
 _FIRST_SIGNALS_PER_ATOM = 8
+_GROWTH = 1.3
+_OVERSHOOT = 0.9
+_WEAK = 0.25
+"""Of the median atom's total coefficient: an atom that carries less is replaced."""
 _TWINS = 0.999
 """The cosine above which two atoms count as one."""
 
@@ -35,9 +42,9 @@ def ksvd(
 ) -> Array:
     """Learn unit atoms, as float32 rows, that code the rows of `signals` sparsely.
 
-    `epsilon` and `max_atoms` end each code as in `omp`. An atom is updated by one power step or, if
-    `exact`, by the singular value decomposition. There are fewer atoms than asked if there are fewer
-    distinct signals.
+    `epsilon` and `max_atoms` end each code as in `omp`. If `exact`, every iteration codes all the
+    signals and updates each atom by the singular value decomposition. There are fewer atoms than asked
+    if there are fewer distinct signals.
 
     The atoms of `start` come first and never change, so nothing is forgotten. New ones are learned for
     what they code worst: enough to make `n_atoms` in all, and at least a quarter of `n_atoms`.
@@ -51,17 +58,20 @@ def ksvd(
         raise UsageError("The atoms to start from must have as many values as the signals.")
     rng = np.random.default_rng(seed)
     wanted = dictionary_size(n_atoms, len(kept))
-    sizes = _sample_sizes(len(signals), wanted, iterations)
+    sizes = [len(signals)] * iterations if exact else _sample_sizes(len(signals), wanted, iterations)
     report = Tally(progress, "Learning the dictionary", sum(sizes))
 
     with one_native_thread():
-        atoms = _filled(kept, signals, rng.permutation(len(signals)), wanted)
+        atoms = _filled(kept, rng.permutation(signals), wanted)
         if not len(atoms):
             raise UsageError("Every signal is zero, so there is nothing to learn.")
-        for size in sizes:
+        for iteration, size in enumerate(sizes, 1):
             sample = signals[np.sort(rng.choice(len(signals), size, replace=False))]
             codes = Pursuit(atoms).code(sample, epsilon=epsilon, max_atoms=max_atoms, progress=report)
+            before, last = atoms[len(kept) :].copy(), iteration == iterations
             residuals = _update(atoms, len(kept), sample, codes, exact, report)
+            if not (exact or last):
+                atoms[len(kept) :] = unit_rows((1 + _OVERSHOOT) * atoms[len(kept) :] - _OVERSHOOT * before)
             errors = np.einsum("ij,ij->i", residuals, residuals)
             if epsilon:
                 progress.measure("Atoms per signal", len(codes.atoms) / size)
@@ -69,7 +79,7 @@ def ksvd(
                 progress.measure("Residual", float(np.sqrt(errors.mean())))
             # Under an error bound, the worst-coded signals are those that needed the most atoms.
             worst_first = np.lexsort((-errors, -np.diff(codes.offsets)))
-            atoms = _renewed(atoms, len(kept), codes, sample, worst_first)
+            atoms = _renewed(atoms, len(kept), codes, sample[worst_first], 0 if last else _WEAK)
             report.advance(size)
     if len(atoms) < wanted:
         progress.note(f"The dictionary has {len(atoms)} atoms, not {wanted}: few of the signals differ.")
@@ -83,15 +93,16 @@ def dictionary_size(asked: int, kept: int) -> int:
 
 def _sample_sizes(signals: int, atoms: int, iterations: int) -> list[int]:
     first = min(signals, max(_FIRST_SIGNALS_PER_ATOM * atoms, 2048))
-    return [round(size) for size in np.geomspace(signals, first, iterations)[::-1]]
+    even = np.geomspace(signals, first, iterations)[::-1]
+    return [round(min(size, first * _GROWTH ** min(step, 99))) for step, size in enumerate(even)]
 
 
-def _filled(atoms: Array, signals: Array, order: Array, wanted: int) -> Array:
-    """Append signals, in the given order, until there are `wanted` atoms; twins are passed over."""
+def _filled(atoms: Array, signals: Array, wanted: int) -> Array:
+    """Append signals, in their order, until there are `wanted` atoms; twins are passed over."""
     position = 0
-    while len(atoms) < wanted and position < len(order):
+    while len(atoms) < wanted and position < len(signals):
         count = min(max(wanted - len(atoms), 64), 1024)
-        fresh = unit_rows(signals[order[position : position + count]])
+        fresh = unit_rows(signals[position : position + count])
         position += count
         known = (np.abs(fresh @ atoms.T) > _TWINS).any(axis=1) | _twins(fresh) | ~fresh.any(axis=1)
         atoms = np.concatenate([atoms, fresh[~known]])[:wanted]
@@ -103,11 +114,12 @@ def _twins(atoms: Array) -> Array:
     return np.tril(np.abs(atoms @ atoms.T.copy()) > _TWINS, -1).any(axis=1)
 
 
-def _renewed(atoms: Array, fixed: int, codes: SparseCodes, signals: Array, worst_first: Array) -> Array:
-    """Replace unused and repeated atoms with the worst-coded signals."""
-    useful = (np.bincount(codes.atoms, minlength=len(atoms)) > 0) & ~_twins(atoms)
+def _renewed(atoms: Array, fixed: int, codes: SparseCodes, worst_first: Array, weak: float) -> Array:
+    """Replace weak and repeated atoms with the worst-coded signals."""
+    loads = np.bincount(codes.atoms, np.abs(codes.values), len(atoms))
+    useful = (loads > weak * np.median(loads)) & ~_twins(atoms)
     useful[:fixed] = True
-    renewed = _filled(atoms[useful], signals, worst_first, len(atoms))
+    renewed = _filled(atoms[useful], worst_first, len(atoms))
     return np.concatenate([renewed, atoms[~useful]])[: len(atoms)]
 
 

@@ -17,7 +17,7 @@ from symbrowser.core.errors import UsageError
 from symbrowser.core.parallel import one_native_thread, parallel_map, spans
 from symbrowser.core.progress import SILENT, Progress
 
-_TASK = 2048
+_TASK = 1024
 _BLOCK = 128
 """Signals correlated at once: few enough that the product stays in the processor's cache."""
 
@@ -52,7 +52,9 @@ class Pursuit:
         self._columns = np.ascontiguousarray(atoms.T / self._lengths, dtype)
         with one_native_thread():
             # The copy avoids numpy's symmetric product, whose mirroring is slower than the sums it saves.
-            self._gram = self._columns.T.copy() @ self._columns
+            self._gram = np.matmul(
+                self._columns.T.copy(), self._columns, out=_aligned(len(atoms), len(atoms), dtype)
+            )
 
     def code(
         self,
@@ -82,12 +84,14 @@ class Pursuit:
         values = np.empty(len(atoms), signals.dtype)
         counts = np.empty(len(signals), np.int32)
         energies = np.einsum("ij,ij->i", signals, signals)
-        rows = np.zeros((limit, len(self._gram)), signals.dtype)
+        rows = _aligned(limit, len(self._gram), signals.dtype)
+        products = _aligned(_BLOCK, len(self._gram), signals.dtype)
         factor = np.zeros((limit, limit + 3), signals.dtype)
         tiny = 16 * float(np.finfo(signals.dtype).eps)
         end = 0
         for span in spans(len(signals), _BLOCK):
-            block = signals[span] @ self._columns, energies[span], self._gram, float(epsilon) ** 2, tiny
+            correlations = np.matmul(signals[span], self._columns, out=products[: len(counts[span])])
+            block = correlations, energies[span], self._gram, float(epsilon) ** 2, tiny
             end += _pursue(*block, rows, factor, atoms[end:], values[end:], counts[span])
         return atoms[:end], values[:end] / self._lengths[atoms[:end]], counts
 
@@ -124,6 +128,13 @@ def checked_rows(rows: ArrayLike, name: str) -> Array:
 def check_stopping(epsilon: float, max_atoms: int | None) -> None:
     if not epsilon >= 0 or (max_atoms is not None and max_atoms < 1):
         raise UsageError("epsilon cannot be negative, and max_atoms must be at least 1.")
+
+
+def _aligned(rows: int, columns: int, dtype: DTypeLike) -> Array:
+    """Allocate at the start of a cache line: vector loads that straddle two cost a fifth of the speed."""
+    room = np.empty(rows * columns + 16, dtype)
+    start = -room.ctypes.data % 64 // room.itemsize
+    return room[start : start + rows * columns].reshape(rows, columns)
 
 
 @njit(nogil=True, cache=True, fastmath=True, error_model="numpy")

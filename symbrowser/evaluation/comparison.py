@@ -204,7 +204,10 @@ def confusion_chart(evaluation: Evaluation) -> Heat:
 
 
 def extremes_chart(evaluation: Evaluation) -> Rankings:
+    """The best come from different classes, since perfect scores are often many and alike."""
     ordered = [evaluation.outcomes[number] for number in evaluation.best_first()]
-    chosen = ordered[:_EXTREMES] + ordered[_EXTREMES:][-_EXTREMES:]
+    best = list(dict.fromkeys(one.probe.label for one in ordered))[:_EXTREMES]
+    chosen = [next(one for one in ordered if one.probe.label == label) for label in best]
+    chosen += [one for one in ordered[-_EXTREMES:] if all(one is not other for other in chosen)]
     strips = [strip_of(f"AP {one.curve.average_precision:.2f}", evaluation, one) for one in chosen]
     return Rankings(title=f"Best and worst queries: {evaluation.method}", strips=strips)

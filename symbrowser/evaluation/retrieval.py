@@ -239,6 +239,9 @@ def _typed_probes(words: Sequence[str], fonts: Sequence[Path], progress: Progres
 def judge_index(
     trial: Trial, index: Index, pose: Pose, fonts: Sequence[Path] = (), progress: Progress = SILENT
 ) -> Evaluation:
+    # A copy that remembers no earlier answers, or the times would be too good.
+    index = Index(index.collection, index.survey, index.method, index.dictionary, index.matcher)
+
     def score(probe: Probe) -> Array:
         if probe.item is None:
             return index.scores(Query(text=probe.name, fonts=tuple(fonts)))

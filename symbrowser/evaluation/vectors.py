@@ -62,7 +62,7 @@ def _from_npy(path: Path) -> tuple[list[str], Array]:
 
 
 def _from_csv(file: File, progress: Progress) -> tuple[list[str], Array]:
-    lines = read_lines(file)
+    lines = [(number, line) for number, line in read_lines(file) if line.strip(",;")]
     # The separator is whatever stands before the last number; a comma may be a decimal mark.
     ending = lines[-1][1].rstrip(',;\t"') if lines else ""
     separator = next((mark for mark in ";\t" if ending.rstrip('0123456789.,eE+-" ').endswith(mark)), ",")

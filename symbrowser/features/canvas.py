@@ -29,8 +29,7 @@ class Canvas:
 
     def outlines(self) -> list[Array]:
         """Return each inner and outer contour as (points, 2), a pixel apart."""
-        # Thin strokes fade when reduced, so the level follows the ink that is left.
-        mask = (self.ink >= 0.35 * self.ink.max()).view(np.uint8)
+        mask = (self.ink >= 0.35).view(np.uint8)
         found, _ = cv2.findContours(mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)
         return [outline[:, 0].astype(np.float32) for outline in found]
 
@@ -61,6 +60,7 @@ def to_canvas(image: Image, radius: float, margin: int) -> Canvas:
     scale = radius / (cv2.minEnclosingCircle(outer)[1] + 0.5)
     size = np.maximum(np.rint([width * scale, height * scale]), 1).astype(int)
     ink = cv2.resize(ink, size.tolist(), interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_LINEAR)
+    ink /= max(ink.max(), 1e-6)  # thin strokes fade when reduced
     step = (width, height) / size
     return Canvas(np.pad(ink, margin), np.array([x, y]) + (0.5 - margin) * step - 0.5, step)
 

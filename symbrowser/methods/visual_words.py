@@ -122,7 +122,10 @@ def _epsilon(default: float) -> float:
 class _Ksvd(VisualWords):
     epsilon: float = _epsilon(0.1)
     exact_svd: bool = parameter(
-        False, "Exact SVD", "Update atoms by the full SVD rather than by one power step.", Stage.TRAIN
+        False,
+        "Exact K-SVD",
+        "Use the full SVD and every descriptor in each iteration, which is slower.",
+        Stage.TRAIN,
     )
 
     noun: ClassVar[str] = "atom"

@@ -17,6 +17,7 @@ from symbrowser.gui.evaluate.details import Details, Judged
 from symbrowser.gui.evaluate.table import ReportTable
 from symbrowser.gui.jobs import Job
 from symbrowser.gui.session import Session
+from symbrowser.gui.theme import icon
 from symbrowser.gui.widgets.controls import (
     Panel,
     allow,
@@ -31,6 +32,8 @@ from symbrowser.gui.widgets.controls import (
 from symbrowser.gui.widgets.dialogs import choose_file, choose_folder
 from symbrowser.methods.table import methods_for
 
+_PREVIEW_QUERIES = 60
+
 
 class Scores(QStackedWidget):
     def __init__(self, session: Session) -> None:
@@ -40,7 +43,7 @@ class Scores(QStackedWidget):
         self.request = Comparison()
         self.report: Report | None = None
         self._judged: list[Judged] = []
-        self._focus, self._stale = 0, True
+        self._focus, self._stale, self._previewing = 0, True, False
 
         self.table, self.curves, self.details = (
             ReportTable("Scores"),
@@ -49,7 +52,7 @@ class Scores(QStackedWidget):
         )
         self._notes, self.message = label(role="muted", wrap=True), placeholder()
         self._again = button("Evaluate", self._start, "play", "primary")
-        self._menus = QPushButton("Compare with"), QPushButton("Queries")
+        self._menus = QPushButton(icon("plus"), "Compare with"), QPushButton(icon("search"), "Queries")
         for opener, fill in zip(self._menus, (self._fill_methods, self._fill_queries), strict=True):
             menu = QMenu(opener)
             menu.aboutToShow.connect(partial(fill, menu))
@@ -108,9 +111,13 @@ class Scores(QStackedWidget):
             return
         dictionary = "FILE" if session.setup.dictionary else None
         request = replace(self.request, pose=session.pose, seed=session.setup.seed, dictionary=dictionary)
-        known = {judged.evaluation.method: judged for judged in self._judged}
+        known = {judged.evaluation.method: judged for judged in self._judged if not self._previewing}
 
         def work(job: Job) -> None:
+            if not known and len(index.items) > 5 * _PREVIEW_QUERIES:
+                few = replace(request, also=(), vectors=(), max_queries=_PREVIEW_QUERIES)
+                glimpse = next(compare(index, few, job))
+                job.deliver(self._show, [Judged.of(glimpse)], comparison_report(index, few, [glimpse]), True)
             judged: list[Judged] = []
             kept = {name: one.evaluation for name, one in known.items()}
             for evaluation in compare(index, request, job, kept):
@@ -151,8 +158,8 @@ class Scores(QStackedWidget):
             vectors = tuple(path for name, path in vector_names(self.request.vectors).items() if name in done)
             self.request = replace(self.request, also=also, vectors=vectors)
 
-    def _show(self, judged: list[Judged], report: Report) -> None:
-        self._judged, self.report = judged, report
+    def _show(self, judged: list[Judged], report: Report, previewing: bool = False) -> None:
+        self._judged, self.report, self._previewing = judged, report, previewing
         self._focus = min(self._focus, len(judged) - 1)
         self.table.show_table(report.tables[0], self._focus)
         self.table.setFixedHeight(self.table.height_for(min(len(judged), 10)))

@@ -84,6 +84,7 @@ class ReportTable(QTableView):
         self.setModel(self._model)
         self.setAccessibleName(name)
         self.setShowGrid(False)
+        self.setStyleSheet("QTableView::item { padding: 0 5px; }")
         self.setWordWrap(False)
         self.setTabKeyNavigation(False)
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)

@@ -9,7 +9,7 @@ from symbrowser.gui.evaluate.scores import Scores
 from symbrowser.gui.evaluate.studies import Studies
 from symbrowser.gui.session import Session
 from symbrowser.gui.view import View
-from symbrowser.gui.widgets.controls import button, column, row
+from symbrowser.gui.widgets.controls import GAP, button, column, row
 from symbrowser.gui.widgets.dialogs import choose_target
 
 
@@ -25,7 +25,7 @@ class EvaluateView(View):
             self._pages.addWidget(page)
         self.tabs.currentChanged.connect(self._switch)
         bar = row(self.tabs, None, self.scores.controls, button("Export…", self.export, "export"))
-        self.setLayout(column(bar, (self._pages, 1)))
+        self.setLayout(column(bar, (self._pages, 1), margin=GAP, gap=GAP - 2))
 
     def export(self) -> None:
         """A figure holds the charts on screen, and TREC files the chosen method's rankings."""

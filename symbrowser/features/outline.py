@@ -12,24 +12,25 @@ from symbrowser.core.arrays import Array, Image
 from symbrowser.features.cleaning import ink_mask
 
 POINTS = 96
+
 _EDGE_POINTS = 256
 _PROBES = 128
 _SHORTEST_CONTOUR = 10
-_TANGENT_REACH = 0.12
 _LONGEST_STRETCH = 4
-_HS = 0.5
-_HP = 1.5
-_HW = 0.5
-_CW = 0.9
-_FL = 0.03
+_TANGENT_REACH = 0.14
+_PATH_MARKS = np.array([-1.4, -1, -0.7, -0.45, -0.25, -0.12, 0, 0.12, 0.25, 0.45, 0.7, 1, 1.4])
+"""Distances along the contour, in the frame's units."""
+_FOCUS_RADIUS = 0.8
 
 
 @dataclass(frozen=True)
 class Outline:
     edges: Array
-    """Oriented points at even steps along the inner and outer contours."""
+    """Oriented points along the inner and outer contours."""
     points: Array
     """`POINTS` oriented points on the same contours, closer together where they tell more."""
+    paths: Array
+    """(POINTS, 2, legs): how the contour heads, along and across a point's tangent, before and after it."""
     to_frame: Array
     """The 3 x 3 map from the image's pixels to the frame, where the edges' radius of gyration is 1."""
 
@@ -37,24 +38,28 @@ class Outline:
 def trace_outline(
     image: Image, *, unstretch: float = 0.5, focus: bool = True, despeckle: bool = True
 ) -> Outline:
-    """Trace an image. `unstretch` is the share of its elongation to undo; `focus` discounts leads."""
+    """Trace an image, undoing the share `unstretch` of its elongation.
+
+    With `focus`, fewer points go to the rim, to wires that lead to the symbol, and to cracks in solid ink.
+    """
     mask, to_mask = ink_mask(image, despeckle=despeckle)
     contours = _Contours(mask)
-    probes = _spaced(contours.steps(np.eye(2)), _PROBES)
-    x, y, *tangents = contours.oriented(probes, np.eye(3), reach=4)
-    interest = _interest(x, y, *tangents) if focus else np.ones(_PROBES)
-    to_frame = _frame(np.stack([x, y]), interest**_HP, unstretch)
+    exposure = _exposure(mask, contours.pixels) if focus else 1
+    probed = _spaced(exposure * contours.steps(np.eye(3)), _PROBES)
+    probes = contours.oriented(probed, np.eye(3), reach=4)
+    variety = _variety(probes) if focus else np.ones(_PROBES)
+    to_frame = _frame(probes[:2], variety**1.5, unstretch)
 
-    steps = contours.steps(to_frame[:2, :2])
-    reach = _TANGENT_REACH / np.sqrt(np.linalg.det(to_frame))
+    steps = contours.steps(to_frame)
+    spread = density = exposure * steps
     if focus:
-        interest = interest**_HW * np.exp(
-            -_CW * np.square(to_frame[:2] @ [x, y, np.ones(_PROBES)]).sum(axis=0)
-        )
-    density = interest[np.searchsorted((probes[1:] + probes[:-1]) / 2, np.arange(len(steps)))]
-    chosen = np.concatenate([_spaced(steps, _EDGE_POINTS), _spaced(steps * density, POINTS)])
-    edges, points = np.hsplit(contours.oriented(chosen, to_frame, reach), [_EDGE_POINTS])
-    return Outline(edges.copy(), points.copy(), to_frame @ to_mask)
+        radii = np.hypot(*(to_frame[:2, :2] @ probes[:2] + to_frame[:2, 2:])) / _FOCUS_RADIUS
+        interest = np.sqrt(variety) * np.exp(-(radii**2) / 2)
+        density = spread * interest[np.searchsorted((probed[1:] + probed[:-1]) / 2, np.arange(len(steps)))]
+    chosen, step = _spaced(density, POINTS), float(steps.mean())
+    points = contours.oriented(chosen, to_frame, _TANGENT_REACH / step)
+    edges = contours.oriented(_spaced(spread, _EDGE_POINTS), to_frame, _TANGENT_REACH / step)
+    return Outline(edges, points, contours.paths(chosen, to_frame, points[2:], step), to_frame @ to_mask)
 
 
 def mirrored(points: Array) -> Array:
@@ -70,29 +75,38 @@ class _Contours:
         shortest = min(_SHORTEST_CONTOUR, max(map(len, found)))
         found = [contour for contour in found if len(contour) >= shortest]
         lengths = np.array([len(contour) for contour in found])
-        self._pixels = np.concatenate(found)[:, 0].astype(np.float32)
+        self.pixels = np.concatenate(found)[:, 0]
         self._lengths = np.repeat(lengths, lengths)
         self._starts = np.repeat(np.cumsum(lengths) - lengths, lengths)
-        everywhere = np.arange(len(self._pixels))
+        everywhere = np.arange(len(self.pixels))
         # Chords of two steps, because a staircase of single ones is longer than the line it draws.
-        self._chords = self._along(everywhere, 1) - self._along(everywhere, -1)
+        self._strides = (self._along(everywhere, 1) - self._along(everywhere, -1)).T / 2
 
-    def steps(self, linear: Array) -> Array:
-        """Return the length of contour that each pixel stands for, under a linear map."""
-        return np.hypot(*(linear @ self._chords.T)) + 1e-6
+    def steps(self, affine: Array) -> Array:
+        """Return the length of contour that each pixel stands for, under an affine map."""
+        return np.hypot(*(affine[:2, :2] @ self._strides)) + 1e-6
 
     def oriented(self, chosen: Array, affine: Array, reach: float) -> Array:
         """Return the chosen pixels under an affine map, with tangents measured `reach` pixels each way."""
         far = np.clip(self._lengths[chosen] // 6, 1, max(2, round(reach)))
-        chords = sum(self._along(chosen, step) - self._along(chosen, -step) for step in (far, far // 2))
-        along = affine[:2, :2] @ np.transpose(chords)
-        angles = np.arctan2(along[1], along[0])
-        places = affine[:2, :2] @ self._pixels[chosen].T + affine[:2, 2:]
+        steps = np.stack([far, far // 2])
+        chords = (self._along(chosen, steps) - self._along(chosen, -steps)).sum(axis=0)
+        along_x, along_y = affine[:2, :2] @ chords.T
+        angles = np.arctan2(along_y, along_x)
+        places = affine[:2, :2] @ self.pixels[chosen].T + affine[:2, 2:]
         return np.array([*places, np.cos(angles), np.sin(angles)], np.float32)
+
+    def paths(self, chosen: Array, affine: Array, tangents: Array, step: float) -> Array:
+        """Follow the contour from mark to mark; a leg that runs straight has length one."""
+        marks = np.rint(_PATH_MARKS / step).astype(int)
+        legs = np.diff(self._along(chosen[:, None], marks), axis=1) @ affine[:2, :2].T
+        x, y = np.moveaxis(legs, 2, 0) / (np.maximum(np.diff(marks), 1) * step)
+        cos, sin = tangents[..., None]
+        return np.stack([cos * x + sin * y, cos * y - sin * x], axis=1).astype(np.float32)
 
     def _along(self, chosen: Array, steps: Array | int) -> Array:
         starts = self._starts[chosen]
-        return self._pixels.take(starts + (chosen - starts + steps) % self._lengths[chosen], axis=0)
+        return self.pixels.take(starts + (chosen - starts + steps) % self._lengths[chosen], axis=0)
 
 
 def _spaced(weights: Array, count: int) -> Array:
@@ -101,12 +115,20 @@ def _spaced(weights: Array, count: int) -> Array:
     return np.searchsorted(total, (np.arange(count) + 0.5) * total[-1] / count)
 
 
-def _interest(x: Array, y: Array, along_x: Array, along_y: Array) -> Array:
+def _exposure(mask: Array, pixels: Array) -> Array:
+    """Rate each edge pixel by the paper around it: half at a solid's rim, and little in a crack."""
+    side = 2 * int(0.26 * np.sqrt(pixels.var(axis=0).sum())) + 1
+    cover = cv2.blur(mask * np.uint8(255), (side, side), borderType=cv2.BORDER_CONSTANT)
+    return np.interp(cover[pixels[:, 1], pixels[:, 0]] / 255, [0.55, 0.7], [1, 0.15])
+
+
+def _variety(points: Array) -> Array:
     """Rate each point by how many ways the edges near it run: a wire that leads to a symbol rates lowest."""
-    spread = 2 * _HS**2 * (x.var() + y.var() + 1)
-    nearness = np.exp(-np.minimum((np.square(x[:, None] - x) + np.square(y[:, None] - y)) / spread, 20))
+    x, y, along_x, along_y = points
+    distances = (np.square(x[:, None] - x) + np.square(y[:, None] - y)) / (x.var() + y.var() + 1)
+    nearness = np.exp(-2 * np.minimum(distances, 10))
     agreement = np.hypot(nearness @ (along_x**2 - along_y**2), nearness @ (2 * along_x * along_y))
-    return 1 + _FL - agreement / nearness.sum(axis=1)
+    return 1.03 - agreement / nearness.sum(axis=1)
 
 
 def _frame(places: Array, weights: Array, unstretch: float) -> Array:

@@ -14,21 +14,26 @@ _BLOCK = 1024
 _STAGE = "Finding neighbours"
 
 
-def nearest_neighbours(vectors: Array, count: int, progress: Progress = SILENT) -> tuple[Array, Array]:
+def nearest_neighbours(
+    vectors: Array, count: int, progress: Progress = SILENT, *, asking: int | None = None
+) -> tuple[Array, Array]:
     """Return each unit vector's nearest others and their cosines, nearest first.
 
     Both are (items, min(count, items - 1)). The vectors are cut into cells of about 256, and each is
-    compared with the 12 cells nearest to it, which is exact up to 3,072 items.
+    compared with the 12 cells nearest to it, which is exact up to 3,072 items. With `asking`, only
+    that many vectors, the first, get a row.
     """
     total = len(vectors)
     count = min(count, total - 1)
     # Should the probed cells hold too few items, the next ones in the collection stand in.
-    found = ((np.arange(total)[:, None] + np.arange(1, count + 1)) % total).astype(np.int32)
+    found = (
+        np.arange(total, dtype=np.int32)[:asking, None] + np.arange(1, count + 1, dtype=np.int32)
+    ) % total
     cosines = np.full(found.shape, -1, np.float32)
     if count == 0:
         return found, cosines
     probes = _nearest_cells(vectors, progress)
-    members, visitors = _by_cell(probes[:, :1]), _by_cell(probes)
+    members, visitors = _by_cell(probes[:, :1]), _by_cell(probes[:asking])
     tasks = [
         (cell[part], guests[span])
         for cell, guests in zip(members, visitors, strict=False)
@@ -46,7 +51,10 @@ def nearest_neighbours(vectors: Array, count: int, progress: Progress = SILENT) 
         merged = np.hstack([found[guests], near]), np.hstack([cosines[guests], values])
         found[guests], cosines[guests] = _best(*merged, count)
         progress(_STAGE, done, len(tasks))
-    return nearest_first(found, cosines, count)
+    for span in spans(len(found), _BLOCK):
+        found[span], cosines[span] = nearest_first(found[span], cosines[span], count)
+        progress(_STAGE, len(tasks), len(tasks))
+    return found, cosines
 
 
 def nearest_first(neighbours: Array, similarities: Array, count: int) -> tuple[Array, Array]:

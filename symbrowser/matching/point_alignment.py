@@ -1,7 +1,8 @@
 """Lays one set of described, oriented points over many others, and scores how well the points pair up.
 
 A pair scores its descriptors' cosine, less penalties for the distance and the angle between its points.
-Every point, on both sides, takes its best partner. Point sets are as in `features.outline`.
+Every point, on both sides, takes its best partner. A set of points is (4, points): x, y and a unit
+tangent, centred and about 1 in radius. There are at most 256.
 """
 
 from dataclasses import dataclass
@@ -12,148 +13,146 @@ from numba import njit
 from symbrowser.core.arrays import Array
 
 _TURNS = 24
+"""The angles that points vote for. The affine fit finds a turn of one step by itself."""
 _ROUGH_DISTANCE_COST = 0.5
 _DISTANCE_COST = 1.0
 _ANGLE_COST = 0.7
-_STIFFNESS = 0.03
-_SOFT = 1.0
+_STIFFNESS = 0.05
+_HOPELESS = -0.2
+"""A pair that scores less is no worse than a point with no partner."""
+
+# A score and its partner's index share one integer key, whose maximum vectorises where an arg-max does not.
 _LEVELS = 4096
 _INDEX_BITS = 8
-"""A score and its partner's index share one integer, whose maximum vectorises where an arg-max does not."""
+_INDEX_MASK = (1 << _INDEX_BITS) - 1
+_NO_KEY = -(1 << 30)
 
 
 @dataclass(frozen=True)
 class Fit:
-    """One alignment per hit."""
+    """Two alignments a hit: upright, then turned. The second scores 0 if the hit does not seem turned."""
 
     maps: Array
-    """(hits, 2, 3) affine maps from the query's frame to the hit's."""
-    partners: Array
-    """(hits, 2, points): each query point's partner in the hit, then each hit point's in the query."""
-    agreements: Array
-    """(hits, 2, points): how well those pairs agree, from 0 to 1."""
+    """(hits, 2, 2, 3) affine maps from the query's points to the hit's."""
+    keys: Array
+    """Packed; read them through the properties."""
+
+    @property
+    def partners(self) -> Array:
+        """(hits, 2, 2, points): each query point's partner in the hit, then each hit point's in the query."""
+        return self.keys & _INDEX_MASK
+
+    @property
+    def agreements(self) -> Array:
+        """How well those pairs agree, from 0 to 1. One bad pair costs more than two that are half as bad."""
+        scores = (self.keys >> _INDEX_BITS).astype(np.float32) / _LEVELS
+        return 1 - np.square(np.minimum((1 - scores) / (1 - _HOPELESS), 1))
 
     @property
     def scores(self) -> Array:
-        return self.agreements.mean(axis=(1, 2))
+        """(hits, 2)."""
+        return self.agreements.mean(axis=(2, 3))
 
 
-def likeliest_turns(cosines: Array, query: Array, hits: Array) -> Array:
-    """Let the most alike points vote for the angle from the query to each hit.
-
-    `cosines` is (hits, points, points) with the query's points last, and `hits` (hits, 4, points).
-    """
-    partners, agreements = _pair(
-        cosines, query, hits, np.arange(len(hits)), _rotations(np.zeros(len(hits))), 0, 0
-    )
-    ours, theirs = _paired(query, hits, partners)
-    products = ours * theirs
-    crossed = ours[:, ::2] * theirs[:, 1::2] - ours[:, 1::2] * theirs[:, ::2]
-    # Places give the steadier angle; tangents decide for points near the centre.
-    angles = np.arctan2(
-        crossed[:, 0] + 0.3 * crossed[:, 1],
-        products[:, 0] + products[:, 1] + 0.3 * (products[:, 2] + products[:, 3]),
-    )
-    bins = (
-        np.rint(angles * (_TURNS / (2 * np.pi))).astype(int) % _TURNS + _TURNS * np.arange(len(hits))[:, None]
-    )
-    votes = np.bincount(bins.ravel(), np.maximum(agreements, 0).ravel() ** 2, len(hits) * _TURNS).reshape(
-        -1, _TURNS
-    )
-    turns = np.arange(_TURNS) * 2 * np.pi / _TURNS
-    return turns[np.argmax(votes @ np.exp(12 * np.cos(turns[:, None] - turns)), axis=1)]
-
-
-def align(cosines: Array, query: Array, hits: Array, owners: Array, turns: Array) -> Fit:
-    """Start from the turns, fit an affine map to the pairs found there, and pair the points again."""
-    start = _rotations(turns)
-    partners, agreements = _pair(cosines, query, hits, owners, start, _ROUGH_DISTANCE_COST, _ANGLE_COST)
-    ours, theirs = _paired(query[:3], hits[owners, :2], partners)
-    ours[:, 2] = 1
-    weighted = ours * np.maximum(agreements.reshape(len(owners), 1, -1), 0.02)
-    stiffness = _STIFFNESS * ours.shape[2] * np.diag([1, 1, 0.01])
-    gram = weighted @ ours.mT + stiffness
-    maps = np.linalg.solve(gram, weighted @ theirs.mT + stiffness @ start.mT).mT
-    partners, a = _pair(cosines, query, hits, owners, maps, _DISTANCE_COST, _ANGLE_COST)
-    a = np.maximum(a, -0.2)
-    return Fit(
-        maps, partners, (np.exp(_SOFT * 0.2) - np.exp(-_SOFT * a)) / (np.exp(_SOFT * 0.2) - np.exp(-_SOFT))
-    )
-
-
-def _rotations(turns: Array) -> Array:
-    cos, sin, zero = np.cos(turns), np.sin(turns), np.zeros(len(turns))
-    return np.stack([cos, -sin, zero, sin, cos, zero], axis=1).reshape(-1, 2, 3)
-
-
-def _paired(query: Array, hits: Array, partners: Array) -> tuple[Array, Array]:
-    """Return both ends of every pair, each as (hits, rows, 2 * points)."""
-    count, rows, points = hits.shape
-    ours = np.concatenate(
-        [np.broadcast_to(query, (count, *query.shape)), query.take(partners[:, 1], axis=1).swapaxes(0, 1)],
-        axis=2,
-    )
-    chosen = hits.take(partners[:, :1] + points * np.arange(count * rows).reshape(count, rows, 1))
-    return ours, np.concatenate([chosen, hits], axis=2)
-
-
-def _pair(
-    cosines: Array,
-    query: Array,
-    hits: Array,
-    owners: Array,
-    maps: Array,
-    distance_cost: float,
-    angle_cost: float,
-) -> tuple[Array, Array]:
-    keys = np.full((len(owners), 2, query.shape[1]), np.iinfo(np.int32).min, np.int32)
-    maps = np.ascontiguousarray(maps, np.float32)
-    _best_partners(
-        cosines,
-        query,
-        hits,
-        owners,
-        maps,
-        np.float32(distance_cost),
-        np.float32(angle_cost),
-        np.empty_like(query),
-        keys,
-    )
-    return keys & (1 << _INDEX_BITS) - 1, (keys >> _INDEX_BITS).astype(np.float32) / _LEVELS
+def align(cosines: Array, query: Array, hits: Array) -> Fit:
+    """Align the query with each of the hits. `cosines` is (hits, a hit's points, the query's points)."""
+    maps = np.zeros((len(hits), 2, 2, 3), np.float32)
+    keys = np.full((len(hits), 2, 2, query.shape[1]), _NO_KEY, np.int32)
+    _align(cosines, query, hits, maps, keys, np.empty_like(query), np.zeros((len(hits), _TURNS)))
+    return Fit(maps, keys)
 
 
 @njit(nogil=True, cache=True, fastmath=True, error_model="numpy")
-def _best_partners(
+def _align(
+    cosines: Array, query: Array, hits: Array, maps: Array, keys: Array, moved: Array, votes: Array
+) -> None:
+    for hit in range(len(hits)):
+        alike, points = cosines[hit], hits[hit]
+        _pair(alike, query, points, maps[hit, 0], 0.0, 0.0, moved, keys[hit, 0])
+        turn = _likeliest_turn(query, points, keys[hit, 0], votes[hit])
+        for pose in range(2 if 1 < turn < _TURNS - 1 else 1):
+            affine, found, angle = maps[hit, pose], keys[hit, pose], pose * turn * 2 * np.pi / _TURNS
+            affine[0, 0] = affine[1, 1] = np.cos(angle)
+            affine[0, 1], affine[1, 0] = -np.sin(angle), np.sin(angle)
+            _pair(alike, query, points, affine, _ROUGH_DISTANCE_COST, _ANGLE_COST, moved, found)
+            _refit(query, points, found, affine)
+            _pair(alike, query, points, affine, _DISTANCE_COST, _ANGLE_COST, moved, found)
+
+
+@njit(nogil=True, fastmath=True, error_model="numpy")
+def _pair(
     cosines: Array,
     query: Array,
-    hits: Array,
-    owners: Array,
-    maps: Array,
+    hit: Array,
+    affine: Array,
     distance_cost: float,
     angle_cost: float,
     moved: Array,
     keys: Array,
 ) -> None:
-    points = query.shape[1]
-    for fit in range(len(owners)):
-        hit, m, ours = owners[fit], maps[fit], keys[fit, 0]
-        for i in range(points):
-            moved[0, i] = m[0, 0] * query[0, i] + m[0, 1] * query[1, i] + m[0, 2]
-            moved[1, i] = m[1, 0] * query[0, i] + m[1, 1] * query[1, i] + m[1, 2]
-            u, v = (
-                m[0, 0] * query[2, i] + m[0, 1] * query[3, i],
-                m[1, 0] * query[2, i] + m[1, 1] * query[3, i],
-            )
-            scale = angle_cost / np.sqrt(u * u + v * v + np.float32(1e-9))
-            moved[2, i], moved[3, i] = u * scale, v * scale
-        for j in range(points):
-            x, y, u, v = hits[hit, 0, j], hits[hit, 1, j], hits[hit, 2, j], hits[hit, 3, j]
-            best = keys[fit, 1, j]
-            for i in range(points):
-                dx, dy = moved[0, i] - x, moved[1, i] - y
-                score = cosines[hit, j, i] - distance_cost * (dx * dx + dy * dy)
-                score += moved[2, i] * u + moved[3, i] * v - angle_cost
-                key = np.int32(np.int32(max(score, np.float32(-64)) * np.float32(_LEVELS)) << _INDEX_BITS)
-                best = max(best, np.int32(key | i))
-                ours[i] = max(ours[i], np.int32(key | j))
-            keys[fit, 1, j] = best
+    """Move the query by the map, and write every point's best partner to `keys` (2, points)."""
+    per_distance, per_angle, ours = np.float32(distance_cost), np.float32(angle_cost), keys[0]
+    a, b, c, d = affine[0, 0], affine[0, 1], affine[1, 0], affine[1, 1]
+    for i in range(len(ours)):
+        x, y, u, v = query[0, i], query[1, i], query[2, i], query[3, i]
+        u, v = a * u + b * v, c * u + d * v
+        scale = per_angle / np.sqrt(u * u + v * v + np.float32(1e-9))
+        moved[0, i], moved[1, i] = a * x + b * y + affine[0, 2], c * x + d * y + affine[1, 2]
+        moved[2, i], moved[3, i], ours[i] = u * scale, v * scale, _NO_KEY
+    for j in range(len(ours)):
+        x, y, u, v, best = hit[0, j], hit[1, j], hit[2, j], hit[3, j], np.int32(_NO_KEY)
+        for i in range(len(ours)):
+            dx, dy = moved[0, i] - x, moved[1, i] - y
+            score = cosines[j, i] - per_distance * (dx * dx + dy * dy)
+            score += moved[2, i] * u + moved[3, i] * v - per_angle
+            key = np.int32(np.int32(max(score, np.float32(-64)) * np.float32(_LEVELS)) << _INDEX_BITS)
+            best = max(best, np.int32(key | i))
+            ours[i] = max(ours[i], np.int32(key | j))
+        keys[1, j] = best
+
+
+@njit(nogil=True, fastmath=True, error_model="numpy")
+def _unpacked(keys: Array, pair: int) -> tuple[int, int, float]:
+    """Return a pair's point in the query, its point in the hit, and its weight."""
+    side, point = pair & 1, pair >> 1
+    partner, score = keys[side, point] & _INDEX_MASK, (keys[side, point] >> _INDEX_BITS) / _LEVELS
+    return (partner if side else point), (point if side else partner), max(score, 0.02)
+
+
+@njit(nogil=True, fastmath=True, error_model="numpy")
+def _likeliest_turn(query: Array, hit: Array, keys: Array, votes: Array) -> int:
+    for pair in range(keys.size):
+        i, j, weight = _unpacked(keys, pair)
+        cos = sin = 0.0
+        # Places give the steadier angle; tangents decide for points near the centre.
+        for x, say in ((0, 1.0), (2, 0.3)):
+            cos += say * (query[x, i] * hit[x, j] + query[x + 1, i] * hit[x + 1, j])
+            sin += say * (query[x, i] * hit[x + 1, j] - query[x + 1, i] * hit[x, j])
+        turn = int(np.arctan2(np.float32(sin), np.float32(cos)) * _TURNS / (2 * np.pi) + _TURNS + 0.5)
+        for step in range(-2, 3):
+            votes[(turn + step) % _TURNS] += weight * weight * (3 - abs(step))
+    best = 0
+    for turn in range(_TURNS):
+        best = turn if votes[turn] > votes[best] else best
+    return best
+
+
+@njit(nogil=True, fastmath=True, error_model="numpy")
+def _refit(query: Array, hit: Array, keys: Array, affine: Array) -> None:
+    """Replace the map by the pairs' weighted least squares, held a little to what it was."""
+    stiffness = _STIFFNESS * keys.size
+    for row in range(2):
+        total = sum_x = sum_y = sum_t = xx = xy = yy = xt = yt = 0.0
+        for pair in range(keys.size):
+            i, j, weight = _unpacked(keys, pair)
+            x, y, target = weight * query[0, i], weight * query[1, i], hit[row, j]
+            total, sum_x, sum_y, sum_t = total + weight, sum_x + x, sum_y + y, sum_t + weight * target
+            xx, xy, yy = xx + x * query[0, i], xy + x * query[1, i], yy + y * query[1, i]
+            xt, yt = xt + x * target, yt + y * target
+        xx += stiffness - sum_x * sum_x / total
+        yy += stiffness - sum_y * sum_y / total
+        xy -= sum_x * sum_y / total
+        xt += stiffness * affine[row, 0] - sum_x * sum_t / total
+        yt += stiffness * affine[row, 1] - sum_y * sum_t / total
+        a, b = (xt * yy - yt * xy) / (xx * yy - xy * xy), (yt * xx - xt * xy) / (xx * yy - xy * xy)
+        affine[row, 0], affine[row, 1], affine[row, 2] = a, b, (sum_t - a * sum_x - b * sum_y) / total

@@ -21,7 +21,7 @@ from symbrowser.matching.diffusion import diffused_scores
 from symbrowser.methods import dense_shape_exhibits as exhibits
 from symbrowser.methods.dense_shape_codes import ShapeCoder, learn_shapes, learn_signatures, signatures_of
 from symbrowser.methods.dense_shape_graph import graph_for, link_shapes
-from symbrowser.methods.dense_shape_poses import best_allowed, pose_scores, shapes_in
+from symbrowser.methods.dense_shape_poses import allowed_scores, fit_items, worth_aligning
 
 
 @dataclass(frozen=True)
@@ -47,14 +47,14 @@ class DenseShape(Method[Outline]):
         limits=(16, 1024),
     )
     neighbours: int = parameter(
-        20,
+        16,
         "Neighbours",
         "How many similar items each one may pass its score on to; 0 turns diffusion off.",
         Stage.INDEX,
         limits=(0, 50),
     )
     shortlist: int = parameter(
-        200,
+        150,
         "Shortlist",
         "How many candidates are aligned with each query; 0 ranks by the sparse codes alone.",
         Stage.SEARCH,
@@ -77,6 +77,8 @@ class DenseShape(Method[Outline]):
 
     def summarise(self, codes: Codes, dictionary: Arrays, *, progress: Progress) -> Arrays:
         summary = learn_signatures(codes, progress)
+        if not self.neighbours:
+            return summary
         return {**summary, **link_shapes(codes, dictionary, summary["signatures"], self.neighbours, progress)}
 
     def matcher(self, codes: Codes, dictionary: Arrays, summary: Arrays) -> Matcher[Outline]:
@@ -127,9 +129,12 @@ class _ShapeMatcher(Matcher[Outline]):
         scores = (1 + cosines.max(axis=0)) / 2
         if not self.method.shortlist:
             return scores
-        mirrors, items = np.divmod(best_first(cosines.ravel(), self.method.shortlist), len(scores))
-        hits = shapes_in(self.codes, items, mirrors, self.dictionary)
-        aligned = best_allowed(pose_scores(shapes_in(query, [0], [0], self.dictionary), hits), mirrors, pose)
+        nearest = best_first(cosines.ravel(), 2 * self.method.shortlist)[None]
+        (items,), (hands,) = worth_aligning(
+            nearest, cosines.take(nearest), len(scores), self.method.shortlist
+        )
+        fit = fit_items(query, self.codes, items, hands, self.dictionary)
+        aligned = allowed_scores(fit.scores, hands, pose).max(axis=1)
         scores *= 0.99 * aligned.min()
         np.maximum.at(scores, items, aligned)
         return scores

@@ -21,12 +21,12 @@ POINT_UNITS = np.array([[32], [32], [127], [127]], np.float32)
 """The int8 steps to one unit of x, y and the tangent."""
 DESCRIPTOR_UNIT = 127
 
-_DIMENSIONS = 40
+_DIMENSIONS = 48
 _WHITENING = 0.6
 _ATOMS_A_POINT = 4
 _ITERATIONS = 4
 _SIGNATURE_DIMENSIONS = 64
-_SIGNATURE_WHITENING = 0.4
+_SIGNATURE_WHITENING = {"bag": 0.4, "layout": 0.0}
 _SIGNATURE_SAMPLE = 2000
 _LAYOUT_WEIGHT = 0.5
 _UPRIGHT_LAYOUT_WEIGHT = 2.0
@@ -89,18 +89,16 @@ class ShapeCoder:
 def learn_signatures(codes: Codes, progress: Progress) -> Arrays:
     """Fit the signatures' axes to this collection; return them, every signature and each atom's usage."""
     count = len(codes["bags"])
-    sample = _rows(codes, slice(None, None, -(-count // _SIGNATURE_SAMPLE)))
+    sample = rows_of(codes, slice(None, None, -(-count // _SIGNATURE_SAMPLE)))
     summary = {}
     for name, parts in _parts(sample).items():
         progress("Comparing codes", 0, count)
-        fitted = principal_axes(
-            np.concatenate(parts), _SIGNATURE_DIMENSIONS, _SIGNATURE_WHITENING if name == "bag" else 0
-        )
+        fitted = principal_axes(np.concatenate(parts), _SIGNATURE_DIMENSIONS, _SIGNATURE_WHITENING[name])
         summary[f"{name}_mean"], summary[f"{name}_axes"] = fitted
-    signatures = np.empty((2, count, signatures_of(_rows(codes, slice(1)), summary).shape[2]), np.float32)
+    signatures = np.empty((2, count, signatures_of(rows_of(codes, slice(1)), summary).shape[2]), np.float32)
     usage = np.zeros(codes["bags"].shape[1], np.int64)
     for span in spans(count, 1024):
-        signatures[:, span] = signatures_of(_rows(codes, span), summary)
+        signatures[:, span] = signatures_of(rows_of(codes, span), summary)
         usage += codes["bags"][span].any(axis=2).sum(axis=0)
         progress("Comparing codes", span.stop, count)
     return {**summary, "signatures": signatures, "usage": usage}
@@ -120,17 +118,18 @@ def signatures_of(codes: Codes, summary: Arrays, *, upright: bool = False) -> Ar
     return unit_rows(np.concatenate([bag, weight * layout], axis=2))
 
 
+def rows_of(codes: Codes, rows: slice) -> Codes:
+    return {name: column[rows] for name, column in codes.items()}
+
+
 def _parts(codes: Codes) -> dict[str, Array]:
+    """Return what signatures are made from, each as (hands, n, d)."""
     bags = unit_rows(codes["bags"].reshape(len(codes["bags"]), -1).astype(np.float32))
     points = codes["points"] / POINT_UNITS
     return {
         "bag": np.stack([bags, np.roll(bags, bags.shape[1] // 2, axis=1)]),
         "layout": np.stack([layouts_of(points), layouts_of(mirrored(points))]),
     }
-
-
-def _rows(codes: Codes, rows: slice) -> Codes:
-    return {name: column[rows] for name, column in codes.items()}
 
 
 def _bytes(values: Array) -> Array:

@@ -8,10 +8,10 @@ from symbrowser.core.exhibits import Atoms, Correspondences, Exhibit, InterestPo
 from symbrowser.core.geometry import Box
 from symbrowser.core.method import Pose
 from symbrowser.features.cleaning import resized
-from symbrowser.features.edge_contexts import RADII, RING_EDGES, SHAPE, edge_contexts
+from symbrowser.features.edge_contexts import RING_EDGES, edge_contexts, polar_histograms
 from symbrowser.features.outline import POINTS, Outline
 from symbrowser.methods.dense_shape_codes import ShapeCoder
-from symbrowser.methods.dense_shape_poses import allowances, pose_fits, shapes_in
+from symbrowser.methods.dense_shape_poses import allowed_scores, fit_items
 
 _SIDE = 320
 _FILL = 0.86
@@ -38,9 +38,9 @@ def edge_points(image: Image, outline: Outline, coder: ShapeCoder) -> InterestPo
         points=_moved(outline.points[:2].T, to_picture),
         orientations=np.arctan2(outline.points[3], outline.points[2]),
         rings=np.tile(RING_EDGES * to_picture[0, 0], (POINTS, 1)),
-        histograms=_polar(contexts),
+        histograms=polar_histograms(contexts),
         codes=codes,
-        reconstructions=_polar(np.maximum(rebuilt + coder.dictionary["mean"], 0)),
+        reconstructions=polar_histograms(np.maximum(rebuilt + coder.dictionary["mean"], 0)),
     )
 
 
@@ -49,15 +49,12 @@ def comparison(
 ) -> list[Exhibit]:
     """Align a hit (the second of each pair) with the query, in the best pose allowed."""
     codes, hands = coder.encode(outlines), np.array([0, 1])
-    fit, mirrors = pose_fits(
-        shapes_in(codes, [0], [0], coder.dictionary), shapes_in(codes, [1, 1], hands, coder.dictionary)
-    )
-    fits = np.arange(len(mirrors))
-    kept = allowances(mirrors, pose)[fits, (fits >= len(hands)).astype(int)]
-    best = np.argmax(kept * fit.scores)
-    between_frames = (_FLIP if mirrors[best] else np.eye(3)) @ np.vstack([fit.maps[best], [0, 0, 1]])
+    fit = fit_items(codes, codes, np.array([1, 1]), hands, coder.dictionary)
+    scores = allowed_scores(fit.scores, hands, pose)
+    best = np.unravel_index(scores.argmax(), scores.shape)
+    between_frames = (_FLIP if best[0] else np.eye(3)) @ np.vstack([fit.maps[best], [0, 0, 1]])
     to_query = np.linalg.inv(between_frames @ outlines[0].to_frame) @ outlines[1].to_frame
-    shares = kept[best] * fit.agreements[best] / (2 * POINTS)
+    shares = fit.agreements[best] * scores[best] / max(fit.agreements[best].sum(), 1e-9)
     return [
         _overlay(images, outlines, to_query),
         _correspondences(images, outlines, fit.partners[best], shares, coder),
@@ -71,7 +68,7 @@ def atom_pictures(coder: ShapeCoder, usage: Array) -> Atoms:
             "Each atom is a pattern of where more, and fewer, edges lie around a point than is usual. The "
             "second half of the dictionary mirrors the first."
         ),
-        pictures=_polar(_unprojected(coder.atoms, coder)),
+        pictures=polar_histograms(_unprojected(coder.atoms, coder)),
         polar=True,
         usage=usage,
     )
@@ -80,7 +77,7 @@ def atom_pictures(coder: ShapeCoder, usage: Array) -> Atoms:
 def strongest_place(outline: Outline, coder: ShapeCoder, atom: int) -> Box:
     """Return the box, in the image's pixels, around the point that uses an atom most."""
     x, y = _in_image(outline, outline.points)[np.abs(_codes(outline, coder)[:, atom]).argmax()]
-    reach = max(RADII[-2] / np.sqrt(np.linalg.det(outline.to_frame)), 2)
+    reach = max(RING_EDGES[2] / np.sqrt(np.linalg.det(outline.to_frame)), 2)
     return Box(round(x - reach), round(y - reach), round(2 * reach), round(2 * reach))
 
 
@@ -95,9 +92,10 @@ def _overlay(images: tuple[Image, Image], outlines: tuple[Outline, Outline], to_
         if degrees
         else "not turned"
     )
+    hand = "mirrored, " if is_mirrored else ""
     return Overlay(
         title="Overlay",
-        caption=f"The hit laid over the query: {'mirrored, ' if is_mirrored else ''}{turn}, and stretched to fit.",
+        caption=f"The hit laid over the query: {hand}{turn}, and stretched to fit.",
         query=_drawn(images[0], to_picture),
         hit=_drawn(images[1], to_picture @ to_query),
     )
@@ -139,10 +137,6 @@ def _codes(outline: Outline, coder: ShapeCoder) -> Array:
 
 def _unprojected(descriptors: Array, coder: ShapeCoder) -> Array:
     return descriptors @ np.linalg.pinv(coder.dictionary["axes"])
-
-
-def _polar(contexts: Array) -> Array:
-    return contexts.reshape(-1, *SHAPE).sum(axis=3)
 
 
 def _moved(places: Array, affine: Array) -> Array:

@@ -8,35 +8,30 @@ from symbrowser.core.parallel import parallel_map, spans
 from symbrowser.core.progress import Progress
 from symbrowser.matching.diffusion import neighbour_graph
 from symbrowser.matching.neighbours import nearest_neighbours
-from symbrowser.methods.dense_shape_poses import best_allowed, pose_scores, shapes_in
+from symbrowser.methods.dense_shape_codes import rows_of
+from symbrowser.methods.dense_shape_poses import allowed_scores, fit_items, is_second_hand, worth_aligning
 
-_CANDIDATES_A_NEIGHBOUR = 2.4
+_CANDIDATES_A_NEIGHBOUR = 3
 _GRAPHS = {"any": Pose(), "unmirrored": Pose(mirror=False), "upright": Pose(rotation=False, mirror=False)}
+_BLOCK = 2048
 _STAGE = "Linking similar symbols"
 
 
 def link_shapes(
     codes: Codes, dictionary: Arrays, signatures: Array, count: int, progress: Progress
 ) -> Arrays:
-    """Return the graphs of up to `count` neighbours, chosen among the nearest `signatures` (2, items, d)."""
-    if not count:
-        return {}
-    total = signatures.shape[1]
-    # Candidate `total + i` is the mirror image of item i.
-    both_hands = signatures.reshape(2 * total, -1)
-    candidates = nearest_neighbours(both_hands, round(count * _CANDIDATES_A_NEIGHBOUR), progress)[0][:total]
-    mirrors, items = np.divmod(candidates, total)
-    scores = _candidate_scores(codes, dictionary, items, mirrors, progress)
+    """Return graphs of up to `count` neighbours, chosen among the nearest `signatures` (hands, items, d)."""
+    items, hands = _candidates(signatures, count * _CANDIDATES_A_NEIGHBOUR, progress)
+    scores = _aligned(codes, dictionary, items, hands, progress)
     graphs = {}
     for name, pose in _GRAPHS.items():
         similarities = np.empty(items.shape, np.float32)
-        for span in spans(total, 1024):
-            similarities[span] = _once_each(items[span], best_allowed(scores[span], mirrors[span], pose))
-            progress(_STAGE, total, total)
-        similarities[items == np.arange(total)[:, None]] = 0
-        graphs[f"{name}_neighbours"], graphs[f"{name}_weights"] = neighbour_graph(
-            items, similarities, count, progress
-        )
+        for span in spans(len(items), _BLOCK):
+            allowed = allowed_scores(scores[span], hands[span], pose).max(axis=2)
+            similarities[span] = np.where(is_second_hand(items[span], allowed), 0, allowed)
+            progress(_STAGE, len(items), len(items))
+        graph = neighbour_graph(items, similarities, count, progress)
+        graphs[f"{name}_neighbours"], graphs[f"{name}_weights"] = graph
     return graphs
 
 
@@ -46,30 +41,34 @@ def graph_for(summary: Arrays, pose: Pose) -> tuple[Array, Array]:
     return summary[f"{name}_neighbours"], summary[f"{name}_weights"]
 
 
-def _candidate_scores(
-    codes: Codes, dictionary: Arrays, items: Array, mirrors: Array, progress: Progress
-) -> Array:
-    """Return `pose_scores` as (items, candidates, 2). Two items that list each other are aligned once."""
+def _candidates(signatures: Array, count: int, progress: Progress) -> tuple[Array, Array]:
+    total = signatures.shape[1]
+    found, cosines = nearest_neighbours(signatures.reshape(2 * total, -1), 2 * count, progress, asking=total)
+    parts = []
+    for span in spans(total, _BLOCK):
+        parts.append(worth_aligning(found[span], cosines[span], total, count))
+        progress(_STAGE, 0, total)
+    items, hands = map(np.concatenate, zip(*parts, strict=True))
+    return items, hands.astype(np.int8)
+
+
+def _aligned(codes: Codes, dictionary: Arrays, items: Array, hands: Array, progress: Progress) -> Array:
+    """Return the `Fit.scores` of each item's candidates. Two items that list each other are aligned once."""
     scores = np.zeros((*items.shape, 2), np.float32)
 
     def measure(span: slice) -> tuple[slice, Array, Array]:
         own = np.arange(span.start, span.stop)[:, None]
-        returned = (items[items[span]] == own[..., None]) & (mirrors[items[span]] == mirrors[span, :, None])
+        returned = (items[items[span]] == own[..., None]) & (hands[items[span]] == hands[span, :, None])
         known = returned.any(axis=2) & (items[span] <= own)
         for item, fresh in enumerate(~known, span.start):
             if fresh.any():
-                hits = shapes_in(codes, items[item, fresh], mirrors[item, fresh], dictionary)
-                scores[item, fresh] = pose_scores(shapes_in(codes, [item], [0], dictionary), hits)
+                query = rows_of(codes, slice(item, item + 1))
+                fit = fit_items(query, codes, items[item, fresh], hands[item, fresh], dictionary)
+                scores[item, fresh] = fit.scores
         return span, known, returned.argmax(axis=2)
 
+    # Results come in order, so the earlier item of a pair is always done by now.
     for span, known, slots in parallel_map(measure, spans(len(items), 16)):
         scores[span][known] = scores[items[span][known], slots[known]]
         progress(_STAGE, span.stop, len(items))
     return scores
-
-
-def _once_each(items: Array, similarities: Array) -> Array:
-    """Where a row lists an item both as it is and mirrored, zero the worse of the two."""
-    places = np.argsort(np.argsort(similarities, axis=1, kind="stable"), axis=1)
-    beaten = (items[:, :, None] == items[:, None]) & (places[:, :, None] < places[:, None])
-    return np.where(beaten.any(axis=2), 0, similarities)

@@ -1,65 +1,58 @@
-"""Scores a pair of coded symbols upright and turned, and picks the best pose that a query allows."""
+"""Aligns coded symbols, and weighs each pose by what a query allows.
 
-from collections.abc import Sequence
-from typing import NamedTuple
+Each symbol has two hands: 0 is the symbol as it is, and 1 its mirror image.
+"""
 
 import numpy as np
 
 from symbrowser.core.arrays import Array, Arrays, Codes
 from symbrowser.core.method import Pose
 from symbrowser.features.outline import mirrored
-from symbrowser.matching.point_alignment import Fit, align, likeliest_turns
+from symbrowser.matching.neighbours import nearest_first
+from symbrowser.matching.point_alignment import Fit, align
 from symbrowser.methods.dense_shape_codes import DESCRIPTOR_UNIT, POINT_UNITS
 
-_TURNED = 0.96
-_MIRRORED = 0.98
-"""What is left of the score of a hit that had to be turned, or mirrored."""
-_UPRIGHT = np.radians(20)
-"""The alignment finds smaller turns by itself."""
+_TURN_COST = 0.2
+_MIRROR_COST = 0.1
+_LEAST_DOUBT = 0.03
+_MIRROR_HANDICAP = 0.02
+_SECOND_HAND_HANDICAP = 0.2
+"""In signature cosines. Most symbols are nearly symmetric, and would otherwise take two places each."""
 
 
-class Shapes(NamedTuple):
-    points: Array
-    """(symbols, 4, points)."""
-    descriptors: Array
-    """(symbols, points, dimensions), of length `DESCRIPTOR_UNIT`."""
+def worth_aligning(candidates: Array, cosines: Array, total: int, count: int) -> tuple[Array, Array]:
+    """Keep `count` candidates a row, as items and hands. Candidate `total + i` is item i mirrored."""
+    cosines = cosines - _MIRROR_HANDICAP * (candidates >= total)
+    cosines -= _SECOND_HAND_HANDICAP * is_second_hand(candidates % total, cosines)
+    hands, items = np.divmod(nearest_first(candidates, cosines, count)[0], total)
+    return items, hands
 
 
-def shapes_in(
-    codes: Codes, items: Sequence[int] | Array, mirrors: Sequence[int] | Array, dictionary: Arrays
-) -> Shapes:
-    """Unpack items' codes, mirroring those for which `mirrors` is 1."""
+def is_second_hand(items: Array, scores: Array) -> Array:
+    """Where a row lists an item twice, mark the place with the lower score."""
+    order = np.lexsort((-scores, items))
+    ordered = np.take_along_axis(items, order, 1)
+    second = np.zeros(items.shape, bool)
+    np.put_along_axis(second, order[:, 1:], ordered[:, 1:] == ordered[:, :-1], 1)
+    return second
+
+
+def fit_items(query: Codes, codes: Codes, items: Array, hands: Array, dictionary: Arrays) -> Fit:
+    """Align the first symbol in `query` with the given hand of each of the items."""
     points, descriptors = codes["points"][items] / POINT_UNITS, codes["descriptors"][items]
-    flipped = np.flatnonzero(mirrors)
+    flipped = np.flatnonzero(hands)
     points[flipped] = mirrored(points[flipped])
     descriptors[flipped] *= dictionary["parities"]
-    return Shapes(points, descriptors.astype(np.float32))
+    ours = query["descriptors"][0].T / np.float32(DESCRIPTOR_UNIT**2)
+    cosines = descriptors.reshape(-1, len(ours)).astype(np.float32) @ ours
+    return align(cosines.reshape(len(items), -1, ours.shape[1]), query["points"][0] / POINT_UNITS, points)
 
 
-def pose_fits(query: Shapes, hits: Shapes) -> tuple[Fit, Array]:
-    """Align one query with each hit upright, then with those that seem turned; return whose each fit is."""
-    count, size, dimensions = hits.descriptors.shape
-    ours = query.descriptors[0].T / DESCRIPTOR_UNIT**2
-    cosines = (hits.descriptors.reshape(-1, dimensions) @ ours).reshape(count, size, size)
-    turns = likeliest_turns(cosines, query.points[0], hits.points)
-    turned = np.flatnonzero(np.cos(turns) < np.cos(_UPRIGHT))
-    owners = np.concatenate([np.arange(count), turned])
-    starts = np.concatenate([np.zeros(count), turns[turned]])
-    return align(cosines, query.points[0], hits.points, owners, starts), owners
+def allowed_scores(scores: Array, hands: Array, pose: Pose) -> Array:
+    """Charge `Fit.scores` for turning and mirroring, and zero the poses that are not allowed.
 
-
-def pose_scores(query: Shapes, hits: Shapes) -> Array:
-    """Return (hits, 2): each hit's score upright and turned, the latter 0 if it does not seem turned."""
-    fit, owners = pose_fits(query, hits)
-    scores = np.zeros((len(hits.points), 2), np.float32)
-    scores[owners, (np.arange(len(owners)) >= len(scores)).astype(int)] = fit.scores
-    return scores
-
-
-def allowances(mirrors: Array, pose: Pose) -> Array:
-    """Return (..., 2): the share of its score that each hit keeps, upright and turned."""
-    return np.multiply.outer(np.where(mirrors, _MIRRORED * pose.mirror, 1), [1, _TURNED * pose.rotation])
-
-
-def best_allowed(scores: Array, mirrors: Array, pose: Pose) -> Array:
-    return np.max(scores * allowances(mirrors, pose), axis=-1).astype(np.float32)
+    A close match pays little. A loose one pays more, since with free poses chance finds many such.
+    """
+    mirrors, turns = np.asarray(hands, np.float32)[..., None], np.array([0, 1], np.float32)
+    charged = scores - (_TURN_COST * turns + _MIRROR_COST * mirrors) * (1 + _LEAST_DOUBT - scores)
+    return np.maximum(charged, 0) * (turns <= pose.rotation) * (mirrors <= pose.mirror)

@@ -22,7 +22,7 @@ MARTI_BUNKE_NAMES = (
     "ink between contours",
 )
 _INKED = 0.3
-Q = dict(sigma=1.5)
+_EDGE_BLUR = 1.5
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,7 @@ def local_gradient_histograms(ink: Array, width: int, step: int) -> Frames:
     documents". The square root of each frame's shares is taken, so frames have length one.
     """
     windows = _fitted_windows(ink, width, step)
-    sums = _cell_sums(gradient_directions(ink, Q["sigma"]), windows)
+    sums = _cell_sums(gradient_directions(ink, _EDGE_BLUR), windows)
     return Frames(unit_rows(np.sqrt(sums).reshape(len(sums), -1)).reshape(sums.shape), windows)
 
 

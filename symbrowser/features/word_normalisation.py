@@ -122,19 +122,17 @@ def _ink(image: Image) -> Array:
 
 
 def _without_neighbours(ink: Array) -> Array:
-    """Erase specks, and strokes that reach in from the lines above and below or the words beside.
-
-    An accent in a tight crop touches the top too, so only what stays far above the core zone goes.
-    """
+    """Erase specks, and strokes that reach in from the lines above and below."""
     _, blobs, stats, _ = cv2.connectedComponentsWithStats((ink > 0.1).view(np.uint8))
     left, top, width, height, area = stats[1:].T
-    right, bottom = left + width, top + height
+    bottom = top + height
     middle, core = _core_zone(np.abs(ink[:, 1:] - ink[:, :-1]).sum(axis=1))
-    above = (top == 0) & (bottom < middle - core)
-    below = (bottom == ink.shape[0]) & (top > middle + 0.3 * core)
-    beside = ((left == 0) | (right == ink.shape[1])) & (width < 0.9 * core) & (area < 0.15 * area.sum())
-    speck = area < (0.1 * core) ** 2
-    stray = (above | below | beside | speck) & (area < area.max())
+    stray = area < (0.1 * core) ** 2
+    # In a crop that hugs the ink on every side, what touches the top is the word's own accent or dot.
+    if max(left.min(), top.min(), ink.shape[1] - (left + width).max(), len(ink) - bottom.max()) > 1:
+        stray |= (top == 0) & (bottom < middle - core)
+        stray |= (bottom == len(ink)) & (top > middle + 0.3 * core)
+    stray &= area < area.max()
     return ink * np.append(False, ~stray).astype(np.float32).take(blobs) if stray.any() else ink
 
 

@@ -32,7 +32,6 @@ _SIMILARITY_FLOOR = 0.01
 _LEVELS = 255
 _PICTURE_WIDTH = 40
 _WINDOWS_A_PICTURE = 6
-X = dict(temp=4.0, white=0.0)
 
 
 @dataclass(frozen=True)
@@ -65,9 +64,7 @@ class Schmm(SlidingWindowMethod):
         frames = Ragged.of([framed.frames.vectors for framed in sample])
         chosen = rng.permutation(len(frames.values))[:_MOST_FRAMES]
         vectors = frames.values[chosen]
-        centre, axes = (
-            (start["centre"], start["axes"]) if start else principal_axes(vectors, _DIMENSIONS, X["white"])
-        )
+        centre, axes = (start["centre"], start["axes"]) if start else principal_axes(vectors, _DIMENSIONS)
         points = (vectors - centre) @ axes
         wanted = max(1, round(self.gaussians * _ENRICHING_SHARE)) if start else self.gaussians
         count = min(wanted, max(1, len(points) // _FRAMES_A_GAUSSIAN))
@@ -91,9 +88,7 @@ class Schmm(SlidingWindowMethod):
 
     def model(self, writings: Sequence[FramedWord], dictionary: Arrays) -> Fit:
         """Train one HMM on one or more writings of a word."""
-        sequences = [
-            relative_likelihoods(_log_densities(framed, dictionary) / X["temp"])[0] for framed in writings
-        ]
+        sequences = [relative_likelihoods(_log_densities(framed, dictionary))[0] for framed in writings]
         lengths = [len(sequence) for sequence in sequences]
         states = np.clip(round(self.compression * np.mean(lengths)), 1, min(lengths))
         return baum_welch(sequences, states, dictionary["priors"], self.iterations)

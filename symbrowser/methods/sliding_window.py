@@ -29,7 +29,7 @@ class SlidingWindowMethod(Method[FramedWord]):
         "lgh", "Features", "What is measured in each window.", Stage.DESCRIBE, choices=tuple(FEATURE_SETS)
     )
     window: int = parameter(
-        40,
+        32,
         "Window width",
         "In pixels of the normalised word, which is 64 high. Marti-Bunke features have no window.",
         Stage.DESCRIBE,

@@ -10,8 +10,8 @@ from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
-from natsort import natsorted
 
+from symbrowser.collection.listing import natural_key
 from symbrowser.collection.model import Collection, Item
 from symbrowser.core.arrays import Array
 from symbrowser.core.errors import SymbrowserError, UsageError
@@ -126,7 +126,10 @@ class Evaluation:
         groups = defaultdict(list)
         for outcome in self.outcomes:
             groups[outcome.probe.label].append(outcome)
-        return {label: Evaluation(self.method, self.gallery, groups[label]) for label in natsorted(groups)}
+        return {
+            label: Evaluation(self.method, self.gallery, groups[label])
+            for label in sorted(groups, key=natural_key)
+        }
 
     def first_hits(self) -> Counter[tuple[str, str | None]]:
         """Count the pairs of a query's class and its first hit's."""

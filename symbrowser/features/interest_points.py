@@ -17,6 +17,10 @@ _FEWEST_POINTS = 8
 _INNER_RING, _OUTER_RING = 0.4, 2.5
 """In mean distances from the point to the contour."""
 
+_LOWE: dict[str, Any] = {"nOctaveLayers": 5, "enable_precise_upscale": True}
+_GENEROUS = _LOWE | {"contrastThreshold": 0.005, "edgeThreshold": 1000, "sigma": 1.1}
+"""Lowe's thresholds discard extrema along strokes. SIFT cannot tell those apart, but a shape context can."""
+
 
 @dataclass(frozen=True)
 class LocalFeatures:
@@ -60,7 +64,7 @@ def shape_contexts(
 
 def scip(image: Image, angles: int, radii: int) -> LocalFeatures:
     """Return the shape contexts of the interest points, each summing to one."""
-    canvas, contour, keypoints = _detect(image)
+    canvas, contour, keypoints = _detect(image, cv2.SIFT.create(**_GENEROUS))
     points, orientations = _poses(keypoints)
     edges = np.geomspace(_OUTER_RING, _INNER_RING, radii, dtype=np.float32)[::-1]
     rings = np.outer(mean_distances(points, contour), edges)
@@ -68,9 +72,10 @@ def scip(image: Image, angles: int, radii: int) -> LocalFeatures:
 
 
 def sift(image: Image) -> LocalFeatures:
-    """Return unit SIFT descriptors at the same points, as 16 cells of 8 directions."""
-    canvas, contour, keypoints = _detect(image)
-    keypoints, descriptors = _detector().compute(canvas.grey, keypoints)
+    """Return unit SIFT descriptors, as 16 cells of 8 directions."""
+    detector = cv2.SIFT.create(**_LOWE)
+    canvas, contour, keypoints = _detect(image, detector)
+    keypoints, descriptors = detector.compute(canvas.grey, keypoints)
     points, orientations = _poses(keypoints)
     histograms = descriptors.reshape(-1, 16, 8) / np.float32(512)  # OpenCV's unit length
     reaches = np.array([3 * point.size for point in keypoints]) * canvas.step.mean()
@@ -78,14 +83,7 @@ def sift(image: Image) -> LocalFeatures:
     return LocalFeatures(*located, orientations, histograms, None, reaches)
 
 
-def _detector() -> Any:
-    """Lowe's thresholds discard extrema along edges, which on a line drawing is nearly all of them."""
-    return cv2.SIFT.create(
-        nOctaveLayers=5, contrastThreshold=0.005, edgeThreshold=1000, sigma=1.1, enable_precise_upscale=True
-    )
-
-
-def _detect(image: Image) -> tuple[Canvas, Array, list[Any]]:
+def _detect(image: Image, detector: Any) -> tuple[Canvas, Array, list[Any]]:
     """Find difference-of-Gaussian extrema with their dominant orientations.
 
     A symbol with hardly any, such as a bare line, also gets points spread along its contour and
@@ -93,7 +91,7 @@ def _detect(image: Image) -> tuple[Canvas, Array, list[Any]]:
     """
     canvas = to_canvas(image, _RADIUS, _MARGIN)
     contour = canvas.contour(_CONTOUR_POINTS)
-    keypoints = list(_detector().detect(canvas.grey))
+    keypoints = list(detector.detect(canvas.grey))
     if len(keypoints) < _FEWEST_POINTS:
         centre_x, centre_y = contour.mean(axis=0)
         for x, y in canvas.contour(2 * _FEWEST_POINTS).tolist():

@@ -8,7 +8,7 @@ import pytest
 from symbrowser.core.method import Pose
 from symbrowser.methods.table import make_method
 from symbrowser.retrieval.fitting import fit_matcher, train_on
-from symbrowser.samples.symbols import draw_symbol
+from symbrowser.samples.symbols import draw_symbol, symbol_names
 from symbrowser.synthesis.degradation import turn
 from tests.support import SYMBOL_CLASSES, Listener, symbol
 
@@ -28,7 +28,8 @@ CHANGES = {
 def fitted(name):
     method = make_method(name)
     features = [method.describe(image) for image in ORIGINALS]
-    return method, fit_matcher(method, features, train_on(method, features, seed=0))
+    others = [method.describe(symbol(name)) for name in symbol_names()[::2] if method.training_images]
+    return method, fit_matcher(method, features, train_on(method, features + others, seed=0))
 
 
 def misses(name, change):

@@ -180,7 +180,7 @@ class Scores(QStackedWidget):
         items = self._session.index.items if self._session.index else []
         position = next((number for number, item in enumerate(items) if item is subject), None)
         if position is None:
-            self._session.tell("This query is not in the collection: drop or type it in the Search view.")
+            self._session.outside_asked.emit(subject)
         else:
             self._session.item_asked.emit(position)
 

@@ -67,7 +67,10 @@ def judge_review(index: PageIndex, review: Review, truth: Sequence[Annotation]) 
     wanted = [box for box in truth if box.label and box.label.casefold() == label.casefold() and box != own]
     if not wanted:
         return None
-    kept = [not spot.in_legend and not (own and _matches([spot], [own])[0]) for spot in review.spots]
+    kept = [
+        not spot.in_legend and not (own and own.page == spot.page and _matches([spot], [own])[0])
+        for spot in review.spots
+    ]
     verdicts = _matches([spot for spot, keep in zip(review.spots, kept, strict=True) if keep], wanted)
     ranks = np.append(np.flatnonzero(verdicts) + 1, [np.inf] * (len(wanted) - sum(verdicts)))
     remaining = iter(verdicts)

@@ -33,6 +33,7 @@ from symbrowser.spotting.template import resized_symbol
 from symbrowser.spotting.words import WordSpotter, analyse_writing
 
 _FAINTEST = 24
+_LARGEST_BOX = 5000
 _SKETCH_SHARE = 1 / 36
 _SMALLEST_SKETCH = 80
 
@@ -91,6 +92,10 @@ class PageIndex:
 
     def boxed(self, page: int, box: Box, name: str = "") -> Search:
         """Return the search for what is in a box on the page at a position in `pages`."""
+        if max(box.width, box.height) > _LARGEST_BOX:
+            raise SymbrowserError(
+                f"That box is over {_LARGEST_BOX:,} pixels long. Zoom in, and box one thing."
+            )
         example = self.store.crop(page, box)
         if not example.size or np.ptp(example) < _FAINTEST:
             raise SymbrowserError("There is no ink in that box. Draw it round a symbol or a word.")

@@ -41,6 +41,14 @@ def unpacked(arrays: Arrays, name: str, number: int) -> Image:
     return from_png(Ragged(arrays[name], arrays[f"{name} offsets"])[number])
 
 
+def pyramid_of(page: Image) -> list[Image]:
+    """Return a page, then its halvings, for a viewer."""
+    levels = [page]
+    while max(levels[-1].shape) > _TILE and min(levels[-1].shape) > 1:
+        levels.append(cv2.resize(levels[-1], None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA))
+    return levels
+
+
 @dataclass(frozen=True)
 class Region:
     """A box on a stored page: a `Source`."""
@@ -99,13 +107,6 @@ class PageStore:
 
     def pixels(self, page: int) -> Image:
         return self.crop(page, Box(0, 0, *self.size(page)))
-
-    def pyramid(self, page: int) -> list[Image]:
-        """Return the page, then its halvings, for a viewer."""
-        levels = [self.pixels(page)]
-        while max(levels[-1].shape) > _TILE and min(levels[-1].shape) > 1:
-            levels.append(cv2.resize(levels[-1], None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA))
-        return levels
 
     def _path(self, page: int) -> Path:
         return self._folder / f"{key_of(int(self.survey.digests[page]))}.page"

@@ -57,10 +57,11 @@ class SymbolSpotter(Spotter):
         yield hunt.nothing()
         results = parallel_map(lambda task: (task[0], hunt.in_band(*task)), tasks)
         for page, bands in groupby(results, key=lambda result: result[0]):
-            parts = []
+            parts, total = [], len(list(bands_of(*self.store.size(page), probes)))
             for _, part in bands:
                 parts.append(part)
-                progress("Searching pages", page, len(pages))
+                done = (page, len(pages)) if len(pages) > 1 else (len(parts), total)
+                progress("Searching pages", *done)
             yield self._listed(page, Found.join(parts))
 
     def warm_up(self, progress: Progress) -> None:

@@ -1,12 +1,13 @@
 """A page with boxes on it. Only what is visible is drawn, from the halving that suits the zoom."""
 
 import math
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QImage, QKeyEvent, QMouseEvent, QPainter, qRgb
+from PySide6.QtGui import QImage, QKeyEvent, QMouseEvent, QPainter, qRgb
 
 from symbrowser.core.arrays import Image
 from symbrowser.core.geometry import Box
@@ -23,7 +24,7 @@ _ARROWS = {
 _KEY_PAN = 60
 _KEY_NUDGE = 4
 _SMALLEST_BOX = 5
-"""Screen pixels; a shorter drag is a click, and a smaller hit is drawn this large."""
+"""Screen pixels; a shorter drag is a click."""
 _CONTEXT = 5
 """A hit in its context takes one part in this many of the view."""
 _LABELLED_FROM = 34
@@ -32,7 +33,7 @@ _LABELLED_FROM = 34
 @dataclass(frozen=True)
 class Outline:
     box: Box
-    colour: QColor
+    colour: str
     counted: bool = True
     crossed: bool = False
     label: str = ""
@@ -51,6 +52,7 @@ class PageCanvas(Canvas):
         self.panning = False
         """Whether the left button pans too, instead of drawing a box."""
         self._levels: Sequence[Image] = ()
+        self._groups: dict[tuple[str, bool], list[QRectF]] = {}
         self._draft: QRectF | None = None
         self._drawing = False
         self._before_context: tuple[float, QPointF] | None = None
@@ -58,14 +60,24 @@ class PageCanvas(Canvas):
         self.set_panning(False)
 
     def show_page(self, levels: Sequence[Image]) -> None:
-        """Show a page's pyramid. One of the same size keeps the zoom, since sheets of a set are alike."""
+        """Show a page's pyramid. One of about the same size keeps the zoom, since sheets of a set are alike."""
         self._levels, self._draft, self._drawing = levels, None, False
         scene = QRectF(0, 0, levels[0].shape[1], levels[0].shape[0]) if levels else QRectF()
         self.most_zoom = max(scene.width(), scene.height(), 1000) / 100
-        if scene != self.scene:
+        alike = abs(scene.width() - self.scene.width()) + abs(scene.height() - self.scene.height())
+        if alike < 0.1 * scene.width():
+            self.scene = scene
+        else:
             self.set_scene(scene)
         if not levels:
             self._before_context = None
+        self.update()
+
+    def show_outlines(self, outlines: Sequence[Outline]) -> None:
+        """Group the boxes by their look, since one call for each would stall on thousands."""
+        self.outlines, self._groups = outlines, defaultdict(list)
+        for outline in outlines:
+            self._groups[outline.colour, outline.counted].append(QRectF(*outline.box))
         self.update()
 
     def set_panning(self, panning: bool) -> None:
@@ -101,22 +113,29 @@ class PageCanvas(Canvas):
         to_screen = self.to_screen
         visible = to_screen.inverted()[0].mapRect(QRectF(self.rect())) & self.scene
         self._paint_page(painter, visible)
+        painter.setPen(screen_pen(theme.colours.border))
+        painter.drawRect(self.scene)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+        for (colour, counted), areas in self._groups.items():
+            self._paint_boxes(painter, list(filter(visible.intersects, areas)), colour, counted)
+        if self._draft is not None:
+            self._paint_boxes(painter, [self._draft.normalized()], theme.colours.contrast, True)
+
         painter.resetTransform()
-        painter.setPen(QColor(theme.colours.border))
-        painter.drawRect(to_screen.mapRect(self.scene))
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        smallest = _LABELLED_FROM / self.scale
         for outline in self.outlines:
-            if visible.intersects(area := QRectF(*outline.box)):
-                self._paint_outline(painter, to_screen.mapRect(area), outline)
-        painter.setBrush(Qt.BrushStyle.NoBrush)
+            labelled = outline.label and max(outline.box[2:]) >= smallest
+            if (labelled or outline.crossed) and visible.intersects(area := QRectF(*outline.box)):
+                area = to_screen.mapRect(area)
+                painter.setPen(screen_pen(outline.colour, 1.5))
+                painter.drawText(area.topLeft() - QPointF(0, 4), outline.label)
+                if outline.crossed:
+                    painter.drawLine(area.bottomLeft(), area.topRight())
         if self.current:
+            painter.setBrush(Qt.BrushStyle.NoBrush)
             painter.setPen(screen_pen(theme.colours.contrast, 2.5))
             painter.drawRoundedRect(to_screen.mapRect(QRectF(*self.current)).adjusted(-4, -4, 4, 4), 3, 3)
-        if self._draft is not None:
-            self._paint_outline(
-                painter,
-                to_screen.mapRect(self._draft.normalized()),
-                Outline(Box(0, 0, 0, 0), QColor(theme.colours.contrast)),
-            )
 
     def _paint_page(self, painter: QPainter, visible: QRectF) -> None:
         halvings = int(-math.log2(self.scale * self.devicePixelRatioF()))
@@ -134,18 +153,13 @@ class PageCanvas(Canvas):
             target = QRectF(left * step, top * step, width * step, height * step)
             painter.drawImage(target, picture.convertToFormat(QImage.Format.Format_RGB32))
 
-    def _paint_outline(self, painter: QPainter, area: QRectF, outline: Outline) -> None:
-        grown = max(_SMALLEST_BOX - min(area.width(), area.height()), 0) / 2
-        area = area.adjusted(-grown, -grown, grown, grown)
-        pen = screen_pen(outline.colour, 1.5)
-        pen.setStyle(Qt.PenStyle.SolidLine if outline.counted else Qt.PenStyle.DashLine)
+    def _paint_boxes(self, painter: QPainter, areas: list[QRectF], colour: str, counted: bool) -> None:
+        pen = screen_pen(colour, 2 if counted else 1)
+        pen.setStyle(Qt.PenStyle.SolidLine if counted else Qt.PenStyle.DashLine)
         painter.setPen(pen)
-        painter.setBrush(faded(outline.colour, 0.16 if outline.counted else 0))
-        painter.drawRect(area)
-        if outline.crossed:
-            painter.drawLine(area.bottomLeft(), area.topRight())
-        if outline.label and max(area.width(), area.height()) >= _LABELLED_FROM:
-            painter.drawText(area.topLeft() - QPointF(0, 4), outline.label)
+        painter.setBrush(faded(colour, 0.16 if counted else 0))
+        if areas:
+            painter.drawRects(areas)
 
     def clicked_at(self, point: QPointF) -> None:
         self.pointed.emit(round(point.x()), round(point.y()))

@@ -1,7 +1,7 @@
 """The page on show, with its tools, its boxes and the hits on every page."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QKeySequence, QShortcut
+from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QButtonGroup, QStackedWidget
 
 from symbrowser.core.arrays import Image
@@ -26,6 +26,7 @@ from symbrowser.gui.widgets.controls import (
     tool,
 )
 from symbrowser.spotting.review import Spot
+from symbrowser.spotting.store import pyramid_of
 
 _TOOLS = (
     ("box", "Find", "Drag a box round something to find it everywhere (or B, the arrows, then Enter)"),
@@ -82,6 +83,7 @@ class PagePanel(Panel):
         self.canvas.pointed.connect(self._pick)
         self._sheets.changed.connect(self._follow_index)
         self._sheets.indexer.busy_changed.connect(self._explain_absence)
+        self._sheets.previewed.connect(self._preview)
         self._sheets.turned.connect(self._load)
         state.selected.connect(self._follow_selection)
         for signal in (state.reviewed, counts.changed, theme.changed):
@@ -98,22 +100,28 @@ class PagePanel(Panel):
     def _follow_index(self) -> None:
         index = self._sheets.index
         self.bars.names = [page.name for page in index.pages] if index else []
+        self.bars.setVisible(len(self.bars.names) > 1)
         self.chooser.clear()
         self.chooser.addItems(self.bars.names)
         self._shown = None
         self.canvas.show_page(())
-        self._stack.setCurrentIndex(index is not None)
         for each in (self.chooser, *self.tools.buttons()):
             allow(each, None if index else "There is no page yet.")
-        self._follow_tool()
         self._explain_absence()
         self._load()
+
+    def _preview(self, levels: list[Image]) -> None:
+        self.canvas.show_page(levels)
+        self._stack.setCurrentWidget(self.canvas)
+        self._hint.setText("The pages can be searched once they are indexed. That is done only once.")
 
     def _explain_absence(self) -> None:
         session, busy = self._state.session, self._sheets.indexer.busy
         self.starter.setVisible(not busy)
+        self._stack.setCurrentIndex(self._sheets.index is not None)
+        self._follow_tool()
         if busy:
-            self._obstacle.setText("Reading the pages. This is done once; they open at once next time.")
+            self._obstacle.setText("Reading the pages…")
         elif session.holds_pages:
             self._obstacle.setText("These pages are not indexed.")
         else:
@@ -138,7 +146,7 @@ class PagePanel(Panel):
             self._follow_selection()
 
         if index:
-            self._loader.start(lambda _: index.store.pyramid(page), show)
+            self._loader.start(lambda _: pyramid_of(index.store.pixels(page)), show)
         else:
             self._loader.cancel()
 
@@ -152,18 +160,18 @@ class PagePanel(Panel):
 
     def _draw_boxes(self) -> None:
         review, spot, counts = self._state.review, self._state.spot, self._counts.counts
+        pages = len(self.bars.names)
         if counts:
-            self.canvas.outlines = [
-                Outline(mark.spot.box, self._counts.colour_of(mark.name), label=mark.name)
-                for mark in counts.marks
-                if mark.spot.position == self._shown
-            ]
+            colours = {name: self._counts.colour_of(name).name() for name in counts.names}
+            here = (mark for mark in counts.marks if mark.spot.position == self._shown)
+            self.canvas.show_outlines([Outline(it.spot.box, colours[it.name], label=it.name) for it in here])
             self.bars.counts = counts.table.sum(axis=0).tolist()
+        elif review and pages:
+            self.canvas.show_outlines([_outline(spot, review.counts(spot)) for spot in self._visible_spots()])
+            self.bars.counts = review.per_page(pages)
         else:
-            self.canvas.outlines = [
-                _outline(each, bool(review and review.counts(each))) for each in self._visible_spots()
-            ]
-            self.bars.counts = review.per_page(len(self.bars.names)) if review and self.bars.names else []
+            self.canvas.show_outlines(())
+            self.bars.counts = [0] * pages
         self.canvas.current = spot.box if spot and spot.position == self._shown and not counts else None
         self.canvas.update()
         self.bars.update()
@@ -171,8 +179,8 @@ class PagePanel(Panel):
     def _take_box(self, box: Box, shift: bool) -> None:
         page = self._shown
         if page is None or page != self._sheets.page:
-            return
-        if shift or self.tools.checkedId() == _ADD:
+            self._state.session.tell("This page is not ready yet. Draw the box again in a moment.")
+        elif shift or self.tools.checkedId() == _ADD:
             self._state.add_by_hand(box)
         else:
             self._state.ask(lambda index: index.boxed(page, box))
@@ -189,4 +197,4 @@ def _outline(spot: Spot, counted: bool) -> Outline:
     colour = {True: colours.good, False: colours.bad, None: colours.accent if counted else colours.muted}[
         spot.verdict
     ]
-    return Outline(spot.box, QColor(colour), counted, crossed=spot.verdict is False)
+    return Outline(spot.box, colour, counted, crossed=spot.verdict is False)

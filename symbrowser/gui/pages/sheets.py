@@ -1,19 +1,21 @@
 """The session's collection, indexed as pages."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 
 from PySide6.QtCore import QObject, Signal
 
 from symbrowser.collection.boxes import Annotation, read_boxes
 from symbrowser.collection.model import Collection, Skipped
-from symbrowser.core.errors import SymbrowserError
+from symbrowser.core.errors import ImageError, SymbrowserError
 from symbrowser.core.method import Kind, Pose
 from symbrowser.gui.jobs import Job
 from symbrowser.gui.session import Session
 from symbrowser.gui.widgets.controls import counted
 from symbrowser.spotting.index import PageIndex, index_pages
-from symbrowser.spotting.legends import own_searches
+from symbrowser.spotting.legends import own_searches, split_legend
 from symbrowser.spotting.searches import Search
+from symbrowser.spotting.store import pyramid_of
 
 _NAMED_AT_MOST = 5
 
@@ -28,6 +30,8 @@ class _Indexed:
 class Sheets(QObject):
     changed = Signal()
     """Another index, or none."""
+    previewed = Signal(object)
+    """The first page's pyramid, to look at while the index is built."""
     turned = Signal()
     """Another page is on show."""
 
@@ -55,8 +59,16 @@ class Sheets(QObject):
     def build(self) -> None:
         collection, kind, pose = self._collection, self.session.kind, self.session.pose
         self._kind = kind
+
+        def work(job: Job) -> _Indexed:
+            assert collection is not None
+            job("Indexing pages", 0, 0)
+            with suppress(ImageError):  # indexing lists what cannot be read
+                job.deliver(self.previewed.emit, pyramid_of(split_legend(collection)[0][0].load()))
+            return _index(job, collection, kind, pose)
+
         if collection:
-            self.indexer.start(lambda job: _index(job, collection, kind, pose), self._show)
+            self.indexer.start(work, self._show)
 
     def turn_to(self, page: int) -> None:
         if self.index and page != self.page and 0 <= page < len(self.index.pages):
@@ -86,7 +98,6 @@ def skipped_text(skipped: list[Skipped]) -> str:
 
 
 def _index(job: Job, collection: Collection, kind: Kind, pose: Pose) -> _Indexed:
-    job("Indexing pages", 0, 0)
     index = index_pages(collection, kind=kind, progress=job)
     searches, unreadable = own_searches(collection, index.digests, pose)
     if skipped := index.skipped + unreadable:

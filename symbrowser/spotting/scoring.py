@@ -12,8 +12,9 @@ _SCALE_DOUBT = 0.4
 _ANGLE_DOUBT = 0.3
 
 _SMOOTHED = 300
-_NEIGHBOURS = 3
-_OWN_WEIGHT = 0.7
+_NEIGHBOURS = 5
+_REACH = 0.4
+_OWN_WEIGHT = 0.3
 
 _LEAST_COPY = 0.78
 _USUAL_SPREAD = 0.12
@@ -37,12 +38,13 @@ def smoothed(scores: Array, looks: Array) -> Array:
     Copies of one symbol then rise or fall together, which widens the gap between it and its look-alikes.
     """
     rows = best_first(scores, _SMOOTHED)
-    if len(rows) <= _NEIGHBOURS:
+    if len(rows) < 2:
         return scores
     looks = looks[rows].astype(np.float32)
-    likeness = looks @ looks.T - 2 * np.eye(len(rows))
-    near = likeness >= np.sort(likeness, axis=1)[:, -_NEIGHBOURS, None]
-    weights = np.where(near & near.T, likeness**3, 0)
+    gaps = 1 - looks @ looks.T + 2 * np.eye(len(rows))
+    near = gaps <= np.sort(gaps, axis=1)[:, :_NEIGHBOURS][:, -1:]
+    # A neighbour only has a say if a hit is more like it than like the query.
+    weights = (near & near.T) * np.clip(1 - gaps / (_REACH * (1.001 - scores[rows, None])), 0, 1)
     weights[0] = 0  # the best hit, often the example itself, stays first
     system = np.diag(weights.sum(axis=1) + _OWN_WEIGHT) - weights
     result = scores.copy()

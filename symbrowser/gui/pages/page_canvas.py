@@ -60,7 +60,7 @@ class PageCanvas(Canvas):
         self.set_panning(False)
 
     def show_page(self, levels: Sequence[Image]) -> None:
-        """Show a page's pyramid. One of about the same size keeps the zoom, since sheets of a set are alike."""
+        """Show a page's pyramid. One of about the same size keeps the zoom, as sheets of a set are alike."""
         self._levels, self._draft, self._drawing = levels, None, False
         scene = QRectF(0, 0, levels[0].shape[1], levels[0].shape[0]) if levels else QRectF()
         self.most_zoom = max(scene.width(), scene.height(), 1000) / 100

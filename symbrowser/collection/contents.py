@@ -39,7 +39,7 @@ def list_contents(path: Path, progress: Progress) -> Contents:
     contents = Contents()
     try:
         if path.is_dir():
-            files = []
+            files: list[File] = []
             for file in list_folder(path, contents.skipped):
                 if len(files) % 500 == 0:
                     progress(_STAGE, 0, 0)

@@ -22,8 +22,8 @@ def ink_mask(image: Image, *, despeckle: bool = True) -> tuple[Array, Array]:
         mask[:] = 255  # one grey level throughout: a crop from inside a stroke
     to_mask = np.eye(3)
     if despeckle and _is_speckled(mask):
-        mask, to_mask = resized(mask, min(1, _NOISY_SIDE / max(mask.shape)))
-        ink = mask = _despeckled(mask)
+        mask, to_mask = _despeckled(mask)
+        ink = mask
     else:
         ink = _coverage(image, mask)
     x, y, width, height = _box_without_dust(mask) if despeckle else cv2.boundingRect(mask)
@@ -74,7 +74,23 @@ def _is_speckled(mask: Array) -> bool:
     return lone > max(_FEWEST_SPECKS, max(mask.shape) / 4)
 
 
-def _despeckled(ink: Array) -> Array:
+def _despeckled(mask: Array) -> tuple[Array, Array]:
+    """Return the strokes and the map to them. A symbol that proves small gets a second, closer look."""
+    small, to_small = resized(mask, min(1, _NOISY_SIDE / max(mask.shape)))
+    strokes = _strokes(small)
+    x, y, width, height = (
+        round(value * max(mask.shape) / max(small.shape)) for value in cv2.boundingRect(strokes)
+    )
+    if 2 * max(width, height) > max(mask.shape):
+        return strokes, to_small
+    margin = max(width, height) // 4 + 1
+    left, top = max(x - margin, 0), max(y - margin, 0)
+    crop = mask[top : y + height + margin, left : x + width + margin]
+    small, to_small = resized(crop, min(1, _NOISY_SIDE / max(crop.shape)))
+    return _strokes(small), to_small @ _shift(-left, -top)
+
+
+def _strokes(ink: Array) -> Array:
     """Keep the sizeable patches where ink lies denser, in some direction, than the noise does.
 
     Averaging along strokes lifts them out of heavy noise, and joins the crumbs of a faded one.

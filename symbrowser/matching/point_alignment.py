@@ -54,17 +54,27 @@ class Fit:
         return self.agreements.mean(axis=(2, 3))
 
 
-def align(cosines: Array, query: Array, hits: Array) -> Fit:
-    """Align the query with each of the hits. `cosines` is (hits, a hit's points, the query's points)."""
+def align(cosines: Array, query: Array, hits: Array, rounds: int = 1) -> Fit:
+    """Align the query with each of the hits, fitting the map to the pairs `rounds` times.
+
+    `cosines` is (hits, a hit's points, the query's points).
+    """
     maps = np.zeros((len(hits), 2, 2, 3), np.float32)
     keys = np.full((len(hits), 2, 2, query.shape[1]), _NO_KEY, np.int32)
-    _align(cosines, query, hits, maps, keys, np.empty_like(query), np.zeros((len(hits), _TURNS)))
+    _align(cosines, query, hits, rounds, maps, keys, np.empty_like(query), np.zeros((len(hits), _TURNS)))
     return Fit(maps, keys)
 
 
 @njit(nogil=True, cache=True, fastmath=True, error_model="numpy")
 def _align(
-    cosines: Array, query: Array, hits: Array, maps: Array, keys: Array, moved: Array, votes: Array
+    cosines: Array,
+    query: Array,
+    hits: Array,
+    rounds: int,
+    maps: Array,
+    keys: Array,
+    moved: Array,
+    votes: Array,
 ) -> None:
     for hit in range(len(hits)):
         alike, points = cosines[hit], hits[hit]
@@ -75,8 +85,9 @@ def _align(
             affine[0, 0] = affine[1, 1] = np.cos(angle)
             affine[0, 1], affine[1, 0] = -np.sin(angle), np.sin(angle)
             _pair(alike, query, points, affine, _ROUGH_DISTANCE_COST, _ANGLE_COST, moved, found)
-            _refit(query, points, found, affine)
-            _pair(alike, query, points, affine, _DISTANCE_COST, _ANGLE_COST, moved, found)
+            for _ in range(rounds):
+                _refit(query, points, found, affine)
+                _pair(alike, query, points, affine, _DISTANCE_COST, _ANGLE_COST, moved, found)
 
 
 @njit(nogil=True, fastmath=True, error_model="numpy")

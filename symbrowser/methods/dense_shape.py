@@ -32,12 +32,15 @@ class DenseShape(Method[Outline]):
     unstretch: float = parameter(
         0.5,
         "Unstretch",
-        "How much of a symbol's elongation is ignored: at 1, any rectangle is a square.",
+        "How much of a symbol's elongation is ignored: at 1, a rectangle is almost a square.",
         Stage.DESCRIBE,
         limits=(0, 1),
     )
     focus: bool = parameter(
-        True, "Focus", "Count a symbol's middle for more than its rim and its leads.", Stage.DESCRIBE
+        True,
+        "Focus",
+        "Count a symbol's middle for more than its rim, its leads and cracks in it.",
+        Stage.DESCRIBE,
     )
     atoms: int = parameter(
         512,

@@ -16,6 +16,8 @@ from symbrowser.methods.dense_shape_poses import allowed_scores, fit_items
 _SIDE = 320
 _FILL = 0.86
 """The share of a picture's side that its symbol spans."""
+_ROUNDS = 8
+"""One round of fitting is enough to rank by, but leaves offsets that the eye would take for differences."""
 _FLIP = np.diag([-1.0, 1, 1])
 
 
@@ -49,7 +51,7 @@ def comparison(
 ) -> list[Exhibit]:
     """Align a hit (the second of each pair) with the query, in the best pose allowed."""
     codes, hands = coder.encode(outlines), np.array([0, 1])
-    fit = fit_items(codes, codes, np.array([1, 1]), hands, coder.dictionary)
+    fit = fit_items(codes, codes, np.array([1, 1]), hands, coder.dictionary, _ROUNDS)
     scores = allowed_scores(fit.scores, hands, pose)
     best = np.unravel_index(scores.argmax(), scores.shape)
     between_frames = (_FLIP if best[0] else np.eye(3)) @ np.vstack([fit.maps[best], [0, 0, 1]])
@@ -123,7 +125,7 @@ def _correspondences(
         title="Matched points",
         caption=(
             "Lines join the points that pair up once the symbols are aligned, grouped by the query's main "
-            f"atom there. The shares add up to {shares.sum():.3f}, the similarity before neighbours count."
+            f"atom there. The shares add up to {shares.sum():.3f}, the similarity of the two alone."
         ),
         query=images[0],
         hit=images[1],

@@ -37,7 +37,9 @@ def is_second_hand(items: Array, scores: Array) -> Array:
     return second
 
 
-def fit_items(query: Codes, codes: Codes, items: Array, hands: Array, dictionary: Arrays) -> Fit:
+def fit_items(
+    query: Codes, codes: Codes, items: Array, hands: Array, dictionary: Arrays, rounds: int = 1
+) -> Fit:
     """Align the first symbol in `query` with the given hand of each of the items."""
     points, descriptors = codes["points"][items] / POINT_UNITS, codes["descriptors"][items]
     flipped = np.flatnonzero(hands)
@@ -45,7 +47,8 @@ def fit_items(query: Codes, codes: Codes, items: Array, hands: Array, dictionary
     descriptors[flipped] *= dictionary["parities"]
     ours = query["descriptors"][0].T / np.float32(DESCRIPTOR_UNIT**2)
     cosines = descriptors.reshape(-1, len(ours)).astype(np.float32) @ ours
-    return align(cosines.reshape(len(items), -1, ours.shape[1]), query["points"][0] / POINT_UNITS, points)
+    cosines = cosines.reshape(len(items), -1, ours.shape[1])
+    return align(cosines, query["points"][0] / POINT_UNITS, points, rounds)
 
 
 def allowed_scores(scores: Array, hands: Array, pose: Pose) -> Array:

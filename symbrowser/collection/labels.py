@@ -8,14 +8,14 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from symbrowser.collection.annotations.table import PLACE_HEADINGS
 from symbrowser.collection.documents import DocumentError, read_xml
 from symbrowser.collection.listing import File, without_suffix
-from symbrowser.collection.references import ImageFinder, some_of
+from symbrowser.collection.references import SPLITS, ImageFinder, some_of
 from symbrowser.collection.tables import IMAGE_HEADINGS, LABEL_HEADINGS, TABLE_SUFFIXES, Table, clean_text
 
 Labels = dict[str, str]
 _Entry = tuple[File, int | None, str, str]
 """A file, a line in it, the image that it names there, and the label."""
 
-_SPLITS = frozenset({"train", "training", "test", "testing", "validation", "valid", "val", "images"})
+_NOT_CLASSES = SPLITS | {"images"}
 _NUMBERED = re.compile(r"(.*?[^\W\d_][0-9]*?)(?:[-_ .]+\(?[0-9]+\)?|(?<![0-9])[0-9]+)")
 _SAYS_NOTHING = re.compile(
     r"(?:symbol|image|img|im|scan|page|p|pg|sheet|file|fol|folio|f|dsc[a-z]?|pic|picture|photo|screenshot|word"
@@ -42,14 +42,14 @@ def from_folders(names: Sequence[str], documents: Sequence[File], notes: list[st
     """Label by the path of folders, without the part that all share and without splits such as `train`."""
     homes = [name.rpartition("/")[0] for name in names]
     folders = set(homes) - {""}
-    kept = {home: [part for part in home.split("/") if part.lower() not in _SPLITS] for home in folders}
+    kept = {home: [part for part in home.split("/") if part.lower() not in _NOT_CLASSES] for home in folders}
     shared = len(posixpath.commonprefix(list(kept.values())))
     classes = {home: "/".join(parts[shared:]) for home, parts in kept.items()}
     # Among `car` and `plane`, a folder called `train` is a class.
     parents = {posixpath.dirname(home) for home, label in classes.items() if label}
     for home, label in classes.items():
         parent, last = posixpath.split(home)
-        if not label and parent in parents and last.lower() in _SPLITS:
+        if not label and parent in parents and last.lower() in _NOT_CLASSES:
             classes[home] = last
     classes = {home: clean_text(label) for home, label in classes.items() if label}
     if len(set(classes.values())) < 2:

@@ -10,6 +10,8 @@ from symbrowser.collection.decoding import VECTOR_SUFFIXES
 from symbrowser.collection.documents import DocumentError, shortened
 from symbrowser.collection.listing import File, without_suffix
 
+SPLITS = frozenset({"train", "training", "test", "testing", "validation", "valid", "val"})
+
 
 class ImageFinder:
     def __init__(self, names: Iterable[str]) -> None:
@@ -27,6 +29,8 @@ class ImageFinder:
         *folders, last = _key(posixpath.normpath(reference)).split("/")
         by_name, by_stem = self._by_last_part
         candidates = by_name.get(last) or by_stem.get(last) or by_stem.get(_stem(last), [])
+        if split := _splits(origin.folder):  # `train/1.txt` never describes `test/1.png`
+            candidates = [name for name in candidates if _splits(name) in (split, set())]
         # `cat/1.png` may have been moved as a whole, but it is never `dog/1.png`.
         best = _best(candidates, [_agreement(folders, name) for name in candidates])
         if len(best) > 1:
@@ -58,6 +62,10 @@ def some_of(names: Sequence[str]) -> str:
 
 def _key(name: str) -> str:
     return unicodedata.normalize("NFC", name).casefold()
+
+
+def _splits(path: str) -> set[str]:
+    return set(path.lower().split("/")) & SPLITS
 
 
 def _stem(name: str) -> str:

@@ -75,6 +75,8 @@ def test_splits_with_the_same_file_names_keep_their_own_boxes(tmp_path):
         write(tmp_path / split / "labels" / "1.txt", f"{number} 0.5 0.5 0.2 0.2")
     found = [(box.page, box.label) for box in read_boxes(open_collection(tmp_path))]
     assert found == [("test/images/1.png", "0"), ("train/images/1.png", "1")]
+    (tmp_path / "test" / "images" / "1.png").unlink()
+    assert [box.label for box in read_boxes(open_collection(tmp_path))] == ["1"]
 
 
 def test_a_page_in_two_formats_is_read_once_and_words_beat_lines(tmp_path):

@@ -26,7 +26,7 @@ def read(file: File) -> Iterator[MarkedPage]:
 
 def _pages(file: File, document: dict[str, Any]) -> list[MarkedPage]:
     # Tools differ on whether an id is a number or text.
-    labels = {str(category["id"]): str(category["name"]) for category in document["categories"]}
+    labels = {str(entry["id"]): entry["name"] for entry in document["categories"]}
     pages: dict[str, MarkedPage] = {}
     for image in document["images"]:
         size = numbers([image.get("width") or 0, image.get("height") or 0], file)
@@ -34,6 +34,7 @@ def _pages(file: File, document: dict[str, Any]) -> list[MarkedPage]:
         if pages.setdefault(str(image["id"]), page).image != page.image:
             raise DocumentError(file, f"two images have the id {image['id']!r}", "Export it again")
     for entry in document["annotations"]:
-        mark = Mark.sized(labels[str(entry["category_id"])], *numbers(entry["bbox"][:], file))
+        label = labels[str(entry["category_id"])]
+        mark = Mark.sized("" if label is None else str(label), *numbers(entry["bbox"][:], file))
         pages[str(entry["image_id"])].marks.append(mark)
     return list(pages.values())

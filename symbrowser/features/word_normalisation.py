@@ -17,14 +17,14 @@ CORE_HEIGHT = 24
 """The height given to the core zone: the band of letters such as 'o' and 'n'."""
 WIDEST = 4096
 
-_MARGIN = 4
+_MARGIN = 6
 _MOST_PIXELS = 1 << 20
 _WORKING_HEIGHT = 96
 _FAINTEST_INK = 0.1
 """As a share of the pen's usual darkness: low enough to keep hairlines."""
 _SKEWS = np.linspace(-0.2, 0.2, 9)
 _USUAL_SKEW = 0.07
-_STRAY_SHARE = 0.01
+_STRAY_SHARE = 0.004
 """So much of the ink at either end may be a flourish or a speck, and does not count towards the width."""
 
 _SQUASH = 0.5
@@ -33,7 +33,7 @@ _UPRIGHT_HEIGHT = round(HEIGHT * (1 + _SQUASH))
 _UPRIGHT_ROWS = (_FROM_MIDDLE + _SQUASH * _FROM_MIDDLE**5) * (HEIGHT - 1) / 2 + (_UPRIGHT_HEIGHT - 1) / 2
 """Where each row comes from: far from the core zone rows close up, so that tall loops still fit."""
 
-_PITCH = 16
+_PITCH = 17
 """The distance between strokes that a word is stretched towards."""
 _TOWARDS_PITCH = 0.6
 _TOWARDS_EVEN = 0.5

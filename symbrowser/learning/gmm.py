@@ -3,7 +3,7 @@
 scikit-learn's can neither be cancelled nor hold some components fixed, which enriching needs.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -76,7 +76,10 @@ def fit_mixture(
         if start is not None:
             means[:-count], variances[:-count] = start.means, start.variances
         mixture = Mixture(counts / counts.sum(), means, variances)
-    return mixture
+    if start is None:
+        return mixture
+    # The new points may not use an old Gaussian at all, yet the old points still need it.
+    return replace(mixture, priors=(mixture.priors + np.pad(start.priors, (0, count))) / 2)
 
 
 def _with_squares(points: Array) -> Array:

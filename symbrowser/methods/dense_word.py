@@ -25,6 +25,7 @@ from symbrowser.methods.dense_word_training import PATCH_PICTURE, learn_atoms, l
 from symbrowser.methods.word_alignment import AligningMatcher, Track, window_exhibits
 
 _OTHER_SIZES = (0.75, 1.33)
+_CANDIDATES_A_NEIGHBOUR = 3
 _CLEAR_RESPONSE = 160
 """Out of 255: a word counts as using an atom that it resembles this much somewhere."""
 
@@ -79,10 +80,10 @@ class DenseWord(Method[Word]):
     def summarise(self, codes: Codes, dictionary: Arrays, *, progress: Progress) -> Arrays:
         peaks = codes["peaks"]
         usage = np.sum([(peaks[span] > _CLEAR_RESPONSE).sum(axis=0) for span in spans(len(peaks), 4096)], 0)
-        if not self.neighbours or len(peaks) == 1:
+        if not self.neighbours:
             return {"usage": usage}
-        candidates = similar_words(codes, self.neighbours, progress)
-        neighbours, weights = neighbour_graph(*candidates, self.neighbours)
+        candidates = similar_words(codes, _CANDIDATES_A_NEIGHBOUR * self.neighbours, progress)
+        neighbours, weights = neighbour_graph(*candidates, self.neighbours, progress)
         return {"usage": usage, "neighbours": neighbours, "weights": weights}
 
     def matcher(self, codes: Codes, dictionary: Arrays, summary: Arrays) -> Matcher[Word]:
@@ -149,7 +150,7 @@ class _WordMatcher(AligningMatcher[Word]):
 
     def _ranked(self, versions: list[Array]) -> Array:
         scores = direct_scores(versions, self._codes, self._method.shortlist)
-        if "neighbours" not in self._summary:
+        if not self._method.neighbours:
             return scores
         return diffused_scores(scores, self._summary["neighbours"], self._summary["weights"])
 

@@ -14,7 +14,6 @@ from symbrowser.methods.dense_word_codes import LEVELS, signature
 _SIGNATURE_SHARE = 0.1
 _LOWEST = 0.01
 _AGREEING_SHARE = 0.2
-_CANDIDATES = 20
 
 
 def column_costs(columns: Array, query: Array) -> Array:
@@ -44,9 +43,9 @@ def direct_scores(versions: Sequence[Array], codes: Codes, shortlist: int) -> Ar
 
 
 def similar_words(codes: Codes, count: int, progress: Progress) -> tuple[Array, Array]:
-    """Return, for each word, at least `count` similar ones and their similarities, the best first."""
+    """Return, for each word, the `count` nearest by signature and their similarities, the best first."""
     columns = codes["columns"]
-    candidates, scores = nearest_neighbours(codes["signatures"], max(count, _CANDIDATES), progress)
+    candidates, scores = nearest_neighbours(codes["signatures"], count, progress)
 
     def align(span: slice) -> int:
         for item in range(span.start, span.stop):

@@ -26,6 +26,7 @@ _PATCHES_A_PICTURE = 12
 _DIMENSIONS = 40
 _SHRINKAGE = 0.15
 _COPY_WEIGHT = 0.5
+_CANDIDATES = 16
 _MUTUAL = 3
 _PAIRS_A_WORD = 0.4
 _BATCH = 24
@@ -106,7 +107,7 @@ def learn_projection(
 def _neighbours_differences(pooled: list[Array], coder: WordCoder, progress: Progress) -> Array:
     """Words that are among each other's nearest are mostly the same word: see how their columns differ."""
     words = list(parallel_map(coder.projected, pooled))
-    near, scores = (table[:, :_MUTUAL] for table in similar_words(codes_of(words), _MUTUAL, progress))
+    near, scores = (table[:, :_MUTUAL] for table in similar_words(codes_of(words), _CANDIDATES, progress))
     own = np.arange(len(words))[:, None]
     mutual = (near[near] == own[:, :, None]).any(axis=2) & (own < near)
     pairs = np.column_stack([np.nonzero(mutual)[0], near[mutual]])

@@ -155,7 +155,7 @@ class _SchmmMatcher(AligningMatcher[FramedWord]):
     def atoms(self) -> Atoms:
         return Atoms(
             noun="Gaussian",
-            caption="The shapes that all words are made of: each Gaussian as the mean of its nearest windows.",
+            caption="The shapes that words are made of: each Gaussian as the mean of its nearest windows.",
             pictures=self._dictionary["pictures"],
             polar=False,
             usage=self._usage,

@@ -9,11 +9,13 @@ from typing import TYPE_CHECKING, Any
 from symbrowser.core.version import VERSION as __version__  # noqa: N811
 
 if TYPE_CHECKING:
+    from symbrowser.collection.boxes import read_boxes as read_boxes
     from symbrowser.collection.opening import open_collection as open_collection
     from symbrowser.core.errors import SymbrowserError as SymbrowserError
     from symbrowser.core.method import Pose as Pose
     from symbrowser.core.progress import Progress as Progress
     from symbrowser.evaluation.retrieval import evaluate as evaluate
+    from symbrowser.evaluation.spotting import evaluate_spotting as evaluate_spotting
     from symbrowser.learning.ksvd import ksvd as ksvd
     from symbrowser.learning.omp import omp as omp
     from symbrowser.retrieval.building import build_index as build_index
@@ -41,6 +43,8 @@ _HOMES = {
     "Query": "retrieval.query",
     "query_image": "retrieval.query",
     "write_sample": "samples.table",
+    "evaluate_spotting": "evaluation.spotting",
+    "read_boxes": "collection.boxes",
     "index_pages": "spotting.index",
     "legend_of": "spotting.legends",
     "count_legend": "spotting.counting",

@@ -5,6 +5,7 @@ import os
 import secrets
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import TextIO
 
@@ -57,8 +58,10 @@ def write_error(path: Path, error: OSError) -> SymbrowserError:
 def write_csv(stream: TextIO, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """Write a table in which text that a spreadsheet would run as a formula gets a leading apostrophe."""
     writer = csv.writer(stream, lineterminator="\n")
-    writer.writerow(map(_inert, header))
-    writer.writerows(map(_inert, row) for row in rows)
+    writer.writerows(
+        [f"'{cell}" if isinstance(cell, str) and cell.startswith(FORMULA_STARTS) else cell for cell in row]
+        for row in chain([header], rows)
+    )
 
 
 def save_csv(path: StrPath, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
@@ -68,7 +71,3 @@ def save_csv(path: StrPath, header: Sequence[str], rows: Iterable[Sequence[objec
         draft.open("w", encoding="utf-8-sig", errors="replace", newline="") as file,
     ):
         write_csv(file, header, rows)
-
-
-def _inert(cell: object) -> object:
-    return f"'{cell}" if isinstance(cell, str) and cell.startswith(FORMULA_STARTS) else cell

@@ -4,6 +4,7 @@ import threading
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -84,8 +85,7 @@ class Index:
             raise UsageError(f"top cannot be {top}: give 1 or more.")
         query = query if isinstance(query, Query) else Query((query_image(query),))
         scores = self.scores(query)
-        ranking = self.ranking(scores, top)
-        return [self.hit(query, scores, rank, position) for rank, position in enumerate(ranking, 1)]
+        return self.hits(query, scores, self.ranking(scores, top))
 
     def scores(self, query: Query) -> Array:
         """Score every item. Copies of the examples lead, then accepted hits; rejected hits trail."""
@@ -114,14 +114,20 @@ class Index:
         """Return the best items' positions. Ties go by digest, which is as good as chance."""
         return self._by_digest[best_first(scores[self._by_digest], top)].tolist()
 
-    def hit(self, query: Query, scores: Array, rank: int, position: int) -> Hit:
-        digest = int(self.digests[position])
-        item = self.items[position]
-        return Hit(rank, item, float(scores[position]), position, digest, query.verdicts.get(digest))
+    def hits(self, query: Query, scores: Array, positions: list[int], first_rank: int = 1) -> list[Hit]:
+        """Describe a stretch of a ranking."""
+        items, digests = (
+            [self.survey.items[position] for position in positions],
+            self.digests[positions].tolist(),
+        )
+        verdicts = map(query.verdicts.get, digests)
+        return list(
+            map(Hit, count(first_rank), items, scores[positions].tolist(), positions, digests, verdicts)
+        )
 
-    def places(self, atom: int, count: int) -> list[Place]:
+    def places(self, atom: int, most: int) -> list[Place]:
         """Return where the collection uses an atom most; a place's `item` is a position in `items`."""
-        found = self.matcher.places(atom, self._load_row, count)
+        found = self.matcher.places(atom, self._load_row, most)
         return [Place(int(self.survey.firsts[place.item]), place.box) for place in found]
 
     @cached_property

@@ -73,7 +73,7 @@ class Answer:
     seconds: float
 
     def hit(self, number: int) -> Hit:
-        return self.index.hit(self.query, self.scores, self.ranks[number], self.positions[number])
+        return self.index.hits(self.query, self.scores, [self.positions[number]], self.ranks[number])[0]
 
     def is_like(self, other: "Answer") -> bool:
         """Whether only verdicts, names or the list's length can differ between two answers to one query."""

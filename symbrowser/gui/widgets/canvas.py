@@ -20,7 +20,6 @@ from symbrowser.gui.pictures import fitted, resized_within, to_pixmap
 from symbrowser.gui.theme import theme
 
 _MARGIN = 8
-_MOST_ZOOM = 24
 _DRAG_PIXELS = 4
 _LONGEST_SIDE = 1200
 
@@ -32,6 +31,7 @@ class Canvas(QWidget):
         super().__init__()
         self.scene = QRectF()
         self.empty_text = ""
+        self.most_zoom = 24.0
         self._zoom, self._pan = 1.0, QPointF()
         self._pressed: QPointF | None = None
         self._dragged = False
@@ -119,7 +119,7 @@ class Canvas(QWidget):
 
     def _zoom_at(self, cursor: QPointF, factor: float) -> None:
         anchor = self.to_scene(cursor)
-        self._zoom = min(max(self._zoom * factor, 1), _MOST_ZOOM)
+        self._zoom = min(max(self._zoom * factor, 1), self.most_zoom)
         self._pan = QPointF() if self._zoom == 1 else self._pan + cursor - self.to_screen.map(anchor)
         self.update()
 

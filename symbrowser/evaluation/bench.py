@@ -16,7 +16,7 @@ from symbrowser.core.parameters import Stage, settings_of
 from symbrowser.core.progress import Progress
 from symbrowser.core.tally import Tally
 from symbrowser.evaluation.comparison import measures_of
-from symbrowser.evaluation.retrieval import Evaluation, Probe, Trial
+from symbrowser.evaluation.retrieval import Probe, Trial
 from symbrowser.retrieval.fitting import describe_all, fit_matcher, train_on
 from symbrowser.retrieval.survey import load_unchanged, survey_collection
 from symbrowser.synthesis.degradation import Degradation, degrade
@@ -103,7 +103,7 @@ class Bench:
         return result | {"milliseconds": result["milliseconds"] + described.milliseconds}
 
     def judge_scores(self, trial: Trial, score: Callable[[Probe], Array]) -> Result:
-        evaluation: Evaluation = trial.judge("", score, progress=self.tally)
+        evaluation = trial.judge("", score, progress=self.tally)
         self.tally.advance()
         return {**measures_of(evaluation), "precision": evaluation.precision}
 

@@ -143,6 +143,9 @@ def comparison_report(index: Index, request: Comparison, evaluations: Sequence[E
         max_queries=request.max_queries,
         seed=request.seed,
     )
+    source = (
+        f"queries from {request.queries.name}" if request.queries else "typed " * request.typed + "queries"
+    )
     return Report(
         f"Retrieval on {index.collection.path.name}",
         Record(command, request.seed, {one.method: one.settings for one in evaluations}),
@@ -152,7 +155,7 @@ def comparison_report(index: Index, request: Comparison, evaluations: Sequence[E
             confusion_chart(first),
             extremes_chart(first),
         ],
-        [f"{first.queries:,} queries against {len(first.gallery):,} items.", *first.notes],
+        [f"{first.queries:,} {source} against {len(first.gallery):,} items.", *first.notes],
     )
 
 

@@ -224,8 +224,9 @@ def run_study(
         }
         for each, method in methods.items()
     }
+    splits = "one random split" if protocol.repeats == 1 else f"{protocol.repeats} random splits"
     rules = (
-        f"Means over {protocol.repeats} random splits of {len(bench.items):,} items, in which "
+        f"Means over {splits} of {len(bench.items):,} items, in which "
         f"{TEST_SHARE:.0%} query the rest. {MARKS_LEGEND}"
     )
     for tables, charts in study.run(bench, methods):

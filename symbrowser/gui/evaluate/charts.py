@@ -50,7 +50,9 @@ class LinesView(QWidget):
         self._legend.setFixedWidth(min(self._legend.sizeHintForColumn(0) + 2 * GAP, 220))
         self.plot.getAxis("bottom").setTicks([[(x, f"{x:g}") for x in (chart.x if few else chart.x[::20])]])
         top = chart.top or max([1, *(np.nan_to_num(values).max() for values in chart.series.values())])
-        self.plot.setRange(xRange=(chart.x.min(), chart.x.max()), yRange=(0, top), padding=0.03)
+        self.plot.setRange(
+            xRange=(chart.x.min(), chart.x.max()), yRange=(-0.03 * top, 1.04 * top), padding=0.03
+        )
 
 
 def _swatch(colour: QColor, dashes: Qt.PenStyle) -> QIcon:

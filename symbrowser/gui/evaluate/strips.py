@@ -13,6 +13,7 @@ from symbrowser.gui.widgets.card import INSET, Card
 from symbrowser.gui.widgets.card_grid import CardGrid
 
 _NARROWEST = 96
+_MOST_WORDS = 6
 
 
 def picture_of(query: Item | str) -> "Item | _Typed":
@@ -55,10 +56,11 @@ class Strips(CardGrid):
     def set_card_size(self, pixels: int | None = None, aspect: float | None = None) -> None:
         room = max(self.viewport().width() - 1, 1)
         most = 1 + min((len(strip.hits) for strip in self._strips), default=0)
+        most = min(most, _MOST_WORDS) if self._wide else most
         self._across = max(min(room // (_NARROWEST + 30 * self._wide), most), 1)
         width, captions = room // self._across, self.fontMetrics().height() + 2 * INSET
         fitting = self.viewport().height() // max(len(self._strips), 1) - captions
-        picture = max(min(fitting, width // (3 if self._wide else 1) - INSET, 120), 36)
+        picture = max(min(fitting, width // (2 if self._wide else 1) - INSET, 120), 36)
         self.setGridSize(QSize(width, picture + captions))
         self.show_cards(self._across * len(self._strips), self._card)
 

@@ -20,8 +20,9 @@ WIDEST = 4096
 _MARGIN = 6
 _MOST_PIXELS = 1 << 20
 _WORKING_HEIGHT = 96
-_FAINTEST_INK = 0.1
-"""As a share of the pen's usual darkness: low enough to keep hairlines."""
+_FAINTEST_INK = (0.1, 0.35)
+"""As shares of the pen's usual darkness: on clean paper, to keep hairlines, and on the roughest."""
+_GRAIN_MARGIN = 3
 _SKEWS = np.linspace(-0.2, 0.2, 9)
 _USUAL_SKEW = 0.07
 _STRAY_SHARE = 0.004
@@ -67,9 +68,9 @@ def ink_image(ink: Array) -> Image:
     return np.rint(255 * (1 - np.clip(ink, 0, 1))).astype(np.uint8)
 
 
-def ink_around(ink: Array, x: float, y: float, width: int, height: int) -> Array:
+def ink_around(ink: Array, centre: tuple[float, float], width: int, height: int) -> Array:
     """Cut out a window with the given centre; beyond the word's edges it shows paper."""
-    to_window = _shift((width - 1) / 2 - x, (height - 1) / 2 - y)[:2]
+    to_window = _shift((width - 1) / 2 - centre[0], (height - 1) / 2 - centre[1])[:2]
     return cv2.warpAffine(ink, to_window, (width, height))
 
 
@@ -87,7 +88,7 @@ def normalise_word(image: Image, *, even_spacing: bool = True) -> Word:
     if shrinking > 1.2:
         ink = cv2.GaussianBlur(ink, (0, 0), 0.4 * shrinking)
     ink = cv2.warpAffine(ink, to_upright[:2], (width, _UPRIGHT_HEIGHT))
-    ink /= max(ink.max(), 1e-6)
+    ink = ink / max(float(ink.max()), 1e-6)
     columns = _evenly_spaced(ink) if even_spacing else np.arange(width)
     x_map, y_map = np.meshgrid(columns.astype(np.float32), _UPRIGHT_ROWS.astype(np.float32))
     ink = cv2.remap(ink, x_map, y_map, cv2.INTER_LINEAR)
@@ -116,9 +117,10 @@ def _ink(image: Image) -> Array:
     if not (len(light) and light[-1] and dark[-1]):
         return np.ones(image.shape, np.float32)
     pen = np.searchsorted(dark, dark[-1] / 2)
-    paper = threshold + 1 + np.searchsorted(light, light[-1] / 2)
+    stain, paper = threshold + 1 + np.searchsorted(light, light[-1] * np.array([0.25, 0.5]))
     darkness = (paper - np.arange(256)) / (paper - pen)
-    return cv2.LUT(image, np.interp(darkness, (_FAINTEST_INK, 0.9), (0, 1)).astype(np.float32))
+    faintest = np.clip(_GRAIN_MARGIN * darkness[stain], *_FAINTEST_INK)
+    return cv2.LUT(image, np.interp(darkness, (faintest, 0.9), (0, 1)).astype(np.float32))
 
 
 def _without_neighbours(ink: Array) -> Array:
@@ -133,7 +135,7 @@ def _without_neighbours(ink: Array) -> Array:
         stray |= (top == 0) & (bottom < middle - core)
         stray |= (bottom == len(ink)) & (top > middle + 0.3 * core)
     stray &= area < area.max()
-    return ink * np.append(False, ~stray).astype(np.float32).take(blobs) if stray.any() else ink
+    return ink * np.append(False, ~stray).astype(np.float32).take(np.asarray(blobs)) if stray.any() else ink
 
 
 def _core_zone(crossings: Array) -> tuple[float, float]:

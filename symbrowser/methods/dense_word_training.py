@@ -55,7 +55,7 @@ def learn_atoms(inks: Sequence[Array], count: int, rng: np.random.Generator, pro
     for done, likeness in enumerate(atoms @ directions.T):
         progress("Picturing the dictionary", done, len(atoms))
         windows = [
-            ink_around(inks[owners[patch]], *centres[patch], PATCH_PICTURE, PATCH_PICTURE)
+            ink_around(inks[owners[patch]], centres[patch], PATCH_PICTURE, PATCH_PICTURE)
             for patch in chosen[best_first(likeness, _PATCHES_A_PICTURE)]
         ]
         pictures.append(ink_image(np.mean(windows, axis=0)))
@@ -76,7 +76,7 @@ def learn_projection(
     for columns in parallel_map(pool, inks):
         pooled.append(columns)
         progress("Pooling strokes", len(pooled), len(inks))
-    seed = rng.integers(1 << 31)
+    seed = int(rng.integers(1 << 31))
 
     def from_copy(word: int) -> Array:
         return pooled[word] - pool(_distorted(inks[word], np.random.default_rng([seed, word])))
@@ -137,7 +137,7 @@ def _mean_products(rows_of: Callable[[int], Array], count: int, stage: str, prog
 
 
 def _within(inks: Sequence[Array], width: int) -> Sequence[Array]:
-    return inks[: np.searchsorted(np.cumsum([ink.shape[1] for ink in inks]), width) + 1]
+    return inks[: int(np.searchsorted(np.cumsum([ink.shape[1] for ink in inks]), width)) + 1]
 
 
 def _distorted(ink: Array, rng: np.random.Generator) -> Array:

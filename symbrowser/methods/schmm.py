@@ -188,4 +188,5 @@ def _roots(fit: Fit) -> Array:
 
 
 def _window(framed: FramedWord, frame: int) -> Array:
-    return ink_around(framed.word.ink, framed.frames.centres[frame], (HEIGHT - 1) / 2, _PICTURE_WIDTH, HEIGHT)
+    centre = framed.frames.centres[frame], (HEIGHT - 1) / 2
+    return ink_around(framed.word.ink, centre, _PICTURE_WIDTH, HEIGHT)

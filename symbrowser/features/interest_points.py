@@ -18,7 +18,7 @@ _INNER_RING, _OUTER_RING = 0.4, 2.5
 """In mean distances from the point to the contour."""
 
 _LOWE: dict[str, Any] = {"nOctaveLayers": 5, "enable_precise_upscale": True}
-_GENEROUS = _LOWE | {"contrastThreshold": 0.005, "edgeThreshold": 1000, "sigma": 1.1}
+_GENEROUS: dict[str, Any] = {**_LOWE, "contrastThreshold": 0.005, "edgeThreshold": 1000, "sigma": 1.1}
 """Lowe's thresholds discard extrema along strokes. SIFT cannot tell those apart, but a shape context can."""
 
 
@@ -75,7 +75,7 @@ def sift(image: Image) -> LocalFeatures:
     """Return unit SIFT descriptors, as 16 cells of 8 directions."""
     detector = cv2.SIFT.create(**_LOWE)
     canvas, contour, keypoints = _detect(image, detector)
-    keypoints, descriptors = detector.compute(canvas.grey, keypoints)
+    descriptors = detector.compute(canvas.grey, keypoints)[1]
     points, orientations = _poses(keypoints)
     histograms = descriptors.reshape(-1, 16, 8) / np.float32(512)  # OpenCV's unit length
     reaches = np.array([3 * point.size for point in keypoints]) * canvas.step.mean()

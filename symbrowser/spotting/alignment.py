@@ -18,6 +18,7 @@ _TURN_COST = 2.0
 _SIDE_COST = 1.0  # for having the ink on the other side, which tells a filled shape from an outline
 _STIFFNESS = 0.003
 _BEND_DAMPING = 0.5
+_BURIED_UNDER = 0.03
 _GOLDEN = 0.6180339887
 
 kernel = numba.njit(nogil=True, cache=True, fastmath=True, error_model="numpy")
@@ -108,6 +109,20 @@ def closest(source: Array, at: int, targets: Array, count: int, tolerance: float
 
 
 @kernel
+def buried(query: Array, at: int, outside: Array, page: Array, costs: Array) -> bool:
+    """Whether a point is on the template's outer edge, and solid ink there, such as a wall, hides it."""
+    x, y = query[0, at] - _BURIED_UNDER * query[2, at], query[1, at] - _BURIED_UNDER * query[3, at]
+    if beyond(outside, x, y) < 0:
+        return False
+    probe = np.empty((4, 1), np.float32)
+    probe[0, 0], probe[1, 0], probe[2, 0], probe[3, 0] = x, y, query[2, at], query[3, at]
+    edge = closest(probe, 0, page, page.shape[1], 1e-3, costs)  # so sharp that only distance counts
+    dx, dy = x - page[0, edge], y - page[1, edge]
+    depth = dx * page[2, edge] + dy * page[3, edge]
+    return depth > 0.7 * np.sqrt(dx * dx + dy * dy) and depth < MARGIN / 2
+
+
+@kernel
 def align_affine(
     query: Array, outside: Array, page: Array, frame: Array, tolerances: Array, pulling: int
 ) -> float:
@@ -115,6 +130,8 @@ def align_affine(
     agreement = 0.0
     for tolerance in tolerances:
         pulls = _pulls(query, outside, page, tolerance, pulling)
+        if not len(pulls):
+            return 0.0
         system, agreement = np.zeros((6, 7)), 0.0
         for at in range(len(pulls)):
             x, y, across, down, gap, weight = (
@@ -178,19 +195,21 @@ def _pulls(query: Array, outside: Array, page: Array, tolerance: float, pulling:
     Rows are the page point's x and y, the normal to move it along, how far, and a robust weight.
     """
     pulls, costs = np.empty((2 * pulling, 6), np.float32), np.empty(MOST_NEARBY, np.float32)
-    forward, count = min(query.shape[1], pulling), 0
+    forward, backward, count = min(query.shape[1], pulling), 0, 0
     for at in range(forward + page.shape[1]):
         ours, theirs = at, at - forward
         if at < forward:
             theirs = closest(query, ours, page, 8 * pulling, tolerance, costs)
             cost = costs[theirs]
-        elif count == forward + pulling:
+            if cost > 0.2 and buried(query, ours, outside, page, costs):
+                continue
+        elif backward == pulling:
             break
         elif beyond(outside, page[0, theirs], page[1, theirs]) > RIM:
             continue
         else:
             ours = closest(page, theirs, query, 4 * pulling, tolerance, costs)
-            cost = costs[ours]
+            cost, backward = costs[ours], backward + 1
         x, y, across, down = page[0, theirs], page[1, theirs], query[2, ours], query[3, ours]
         pulls[count, 0], pulls[count, 1], pulls[count, 2], pulls[count, 3] = x, y, across, down
         pulls[count, 4] = across * (query[0, ours] - x) + down * (query[1, ours] - y)

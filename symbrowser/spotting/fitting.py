@@ -12,6 +12,7 @@ from symbrowser.spotting.alignment import (
     align_affine,
     bend,
     beyond,
+    buried,
     closest,
     corners,
     kernel,
@@ -23,12 +24,13 @@ from symbrowser.spotting.template import FEWEST_POINTS, Template
 # Tolerances are in the template's unit, and narrow from round to round.
 _ROUGH = np.array([0.12, 0.09, 0.07])
 _FINE = np.array([0.06, 0.05])
-_BENDS = np.array([0.06, 0.06])
+_BENDS = np.array([0.08, 0.06, 0.05, 0.05])
 _TOLERANCE = 0.04
-_RIVAL_MARGIN = 0.02
+_RIVAL_MARGIN = 0.05
 _BEND_CELLS = 4.0
 _LOOK_CELLS = 10.0
 _DIRECTIONS = 8
+_BURIED_CREDIT = 0.7
 _SURROUND = 0.2
 _CHECKED_POINTS = 192
 
@@ -91,8 +93,11 @@ def _compare(
     costs = np.empty(MOST_NEARBY, np.float32)
     checked = min(query.shape[1], _CHECKED_POINTS)
     missing = within = crossing = around = inner = 0.0
+    hidden = np.zeros(checked, np.bool_)
     for at in range(checked):
-        missing += 1 - np.exp(-costs[closest(query, at, page, page.shape[1], tolerance, costs)])
+        miss = 1 - np.exp(-costs[closest(query, at, page, page.shape[1], tolerance, costs)])
+        hidden[at] = miss > 0.2 and buried(query, at, outside, page, costs)
+        missing += miss * (1 - _BURIED_CREDIT * hidden[at])
 
     outer, count = np.empty((4, page.shape[1]), np.float32), 0
     for at in range(page.shape[1]):
@@ -114,14 +119,22 @@ def _compare(
         else:
             within += stray
             inner += 1
-            turn = (np.arctan2(page[3, at], page[2, at]) / (2 * np.pi) + 1) * _DIRECTIONS
-            low, part = int(turn) % _DIRECTIONS, turn - int(turn)
-            for row, column, share in corners(page[0, at], page[1, at], cells, look.shape[0], look.shape[1]):
-                look[row, column, low] += share * (1 - part)
-                look[row, column, (low + 1) % _DIRECTIONS] += share * part
+            _add_to_look(page, at, 1.0, cells, look)
+    for at in range(checked):
+        if hidden[at]:
+            _add_to_look(query, at, _BURIED_CREDIT * inner / checked, cells, look)
     if inner:
         faults[0], faults[1] = missing / checked, within / inner
         faults[2], faults[3] = crossing / inner, around / inner
+
+
+@kernel
+def _add_to_look(points: Array, at: int, weight: float, cells: float, look: Array) -> None:
+    turn = (np.arctan2(points[3, at], points[2, at]) / (2 * np.pi) + 1) * _DIRECTIONS
+    low, part = int(turn) % _DIRECTIONS, turn - int(turn)
+    for row, column, share in corners(points[0, at], points[1, at], cells, look.shape[0], look.shape[1]):
+        look[row, column, low] += weight * share * (1 - part)
+        look[row, column, (low + 1) % _DIRECTIONS] += weight * share * part
 
 
 @kernel

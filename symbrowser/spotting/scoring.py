@@ -6,8 +6,8 @@ from symbrowser.core.arrays import Array, best_first
 from symbrowser.spotting.fitting import Fits
 from symbrowser.spotting.template import Poses
 
-_FAULT_WEIGHTS = np.array([0.15, 0.35, 0.15, 0.2])
-_STRETCH_WEIGHT = 0.1
+_FAULT_WEIGHTS = np.array([0.1, 0.4, 0.15, 0.2])
+_STRETCH_WEIGHT = 0.25
 _SCALE_DOUBT = 0.4
 _ANGLE_DOUBT = 0.3
 

@@ -82,6 +82,15 @@ def test_a_symbol_is_found_on_a_wire_a_wall_and_text_and_in_a_noisy_scan(tmp_pat
     assert all(are_at([spot for spot in spots if spot.position == at], lamps) for at in (0, 1))
 
 
+def test_an_edge_buried_in_a_wall_costs_less_than_one_that_is_missing(tmp_path):
+    page = paper(500, 220)
+    walled, open_topped = stamp(page, "double-bed", 120, 120, 130), stamp(page, "double-bed", 380, 120, 130)
+    page[20 : walled.y + 3, 10:240] = 0
+    page[: open_topped.y + 4, 260:] = 255
+    first, second = indexed(tmp_path, page).search(draw_symbol("double-bed", 130), top=2)
+    assert iou(first.box, walled) > 0.9 and first.score > max(second.score, 0.9)
+
+
 @pytest.mark.parametrize(
     ("pose", "found"), [(Pose(), [0, 1, 2]), (Pose(rotation=False), [0, 2]), (Pose(mirror=False), [0, 1])]
 )

@@ -10,6 +10,7 @@ from symbrowser.core.arrays import Array, Image
 _SIDE = 160
 _MARGIN = 2
 _DUST_SHARE = 0.05
+"""The shortest contours are dust while their lengths' norm stays under this share of all contours'."""
 _FEWEST_SPECKS = 30
 _NOISY_SIDE = 208
 _DIRECTIONS = 6

@@ -15,6 +15,8 @@ from symbrowser.methods.dense_shape_codes import DESCRIPTOR_UNIT, POINT_UNITS
 _TURN_COST = 0.2
 _MIRROR_COST = 0.1
 _LEAST_DOUBT = 0.03
+"""The costs are shares of what a score lacks of 1, plus this, so that even a copy is best upright."""
+
 _MIRROR_HANDICAP = 0.02
 _SECOND_HAND_HANDICAP = 0.2
 """In signature cosines. Most symbols are nearly symmetric, and would otherwise take two places each."""

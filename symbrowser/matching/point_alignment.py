@@ -53,6 +53,16 @@ class Fit:
         """(hits, 2)."""
         return self.agreements.mean(axis=(2, 3))
 
+    @property
+    def tilts(self) -> Array:
+        """(hits,) how many degrees the upright alignment ended up turning, either way."""
+        return np.abs(degrees_turned(self.maps[:, 0]))
+
+
+def degrees_turned(maps: Array) -> Array:
+    """Return the angle, clockwise on screen, of the rotation nearest to each affine map."""
+    return np.degrees(np.arctan2(maps[..., 1, 0] - maps[..., 0, 1], maps[..., 0, 0] + maps[..., 1, 1]))
+
 
 def align(cosines: Array, query: Array, hits: Array, rounds: int = 1) -> Fit:
     """Align the query with each of the hits, fitting the map to the pairs `rounds` times.

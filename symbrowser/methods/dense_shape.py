@@ -137,7 +137,7 @@ class _ShapeMatcher(Matcher[Outline]):
             nearest, cosines.take(nearest), len(scores), self.method.shortlist
         )
         fit = fit_items(query, self.codes, items, hands, self.dictionary)
-        aligned = allowed_scores(fit.scores, hands, pose).max(axis=1)
+        aligned = allowed_scores(fit.scores, fit.tilts, hands, pose).max(axis=1)
         scores *= 0.99 * aligned.min()
         np.maximum.at(scores, items, aligned)
         return scores

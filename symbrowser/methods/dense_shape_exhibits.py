@@ -10,6 +10,7 @@ from symbrowser.core.method import Pose
 from symbrowser.features.cleaning import resized
 from symbrowser.features.edge_contexts import RING_EDGES, edge_contexts, polar_histograms
 from symbrowser.features.outline import POINTS, Outline
+from symbrowser.matching.point_alignment import degrees_turned
 from symbrowser.methods.dense_shape_codes import ShapeCoder
 from symbrowser.methods.dense_shape_poses import allowed_scores, fit_items
 
@@ -52,7 +53,7 @@ def comparison(
     """Align a hit (the second of each pair) with the query, in the best pose allowed."""
     codes, hands = coder.encode(outlines), np.array([0, 1])
     fit = fit_items(codes, codes, np.array([1, 1]), hands, coder.dictionary, _ROUNDS)
-    scores = allowed_scores(fit.scores, hands, pose)
+    scores = allowed_scores(fit.scores, fit.tilts, hands, pose)
     best = np.unravel_index(scores.argmax(), scores.shape)
     between_frames = (_FLIP if best[0] else np.eye(3)) @ np.vstack([fit.maps[best], [0, 0, 1]])
     to_query = np.linalg.inv(between_frames @ outlines[0].to_frame) @ outlines[1].to_frame
@@ -87,8 +88,7 @@ def _overlay(images: tuple[Image, Image], outlines: tuple[Outline, Outline], to_
     ours, theirs = (_in_image(outline, outline.edges) for outline in outlines)
     to_picture = _framing(np.concatenate([ours, _moved(theirs, to_query)]))
     is_mirrored = np.linalg.det(to_query) < 0
-    linear = to_query @ _FLIP if is_mirrored else to_query
-    degrees = round(np.degrees(np.arctan2(linear[1, 0] - linear[0, 1], linear[0, 0] + linear[1, 1])))
+    degrees = round(float(degrees_turned(to_query @ _FLIP if is_mirrored else to_query)))
     turn = (
         f"turned {abs(degrees)}° {'clockwise' if degrees > 0 else 'anticlockwise'}"
         if degrees

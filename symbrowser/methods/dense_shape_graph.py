@@ -22,12 +22,12 @@ def link_shapes(
 ) -> Arrays:
     """Return graphs of up to `count` neighbours, chosen among the nearest `signatures` (hands, items, d)."""
     items, hands = _candidates(signatures, count * _CANDIDATES_A_NEIGHBOUR, progress)
-    scores = _aligned(codes, dictionary, items, hands, progress)
+    scores, tilts = _aligned(codes, dictionary, items, hands, progress)
     graphs = {}
     for name, pose in _GRAPHS.items():
         similarities = np.empty(items.shape, np.float32)
         for span in spans(len(items), _BLOCK):
-            allowed = allowed_scores(scores[span], hands[span], pose).max(axis=2)
+            allowed = allowed_scores(scores[span], tilts[span], hands[span], pose).max(axis=2)
             similarities[span] = np.where(is_second_hand(items[span], allowed), 0, allowed)
             progress(_STAGE, len(items), len(items))
         graph = neighbour_graph(items, similarities, count, progress)
@@ -52,9 +52,11 @@ def _candidates(signatures: Array, count: int, progress: Progress) -> tuple[Arra
     return items, hands.astype(np.int8)
 
 
-def _aligned(codes: Codes, dictionary: Arrays, items: Array, hands: Array, progress: Progress) -> Array:
-    """Return the `Fit.scores` of each item's candidates. Two items that list each other are aligned once."""
-    scores = np.zeros((*items.shape, 2), np.float32)
+def _aligned(
+    codes: Codes, dictionary: Arrays, items: Array, hands: Array, progress: Progress
+) -> tuple[Array, Array]:
+    """Return each candidate's `Fit.scores` and tilt. Two items that list each other are aligned once."""
+    scores, tilts = np.zeros((*items.shape, 2), np.float32), np.zeros(items.shape, np.float32)
 
     def measure(span: slice) -> tuple[slice, Array, Array]:
         own = np.arange(span.start, span.stop)[:, None]
@@ -64,11 +66,12 @@ def _aligned(codes: Codes, dictionary: Arrays, items: Array, hands: Array, progr
             if fresh.any():
                 query = rows_of(codes, slice(item, item + 1))
                 fit = fit_items(query, codes, items[item, fresh], hands[item, fresh], dictionary)
-                scores[item, fresh] = fit.scores
+                scores[item, fresh], tilts[item, fresh] = fit.scores, fit.tilts
         return span, known, returned.argmax(axis=2)
 
     # Results come in order, so the earlier item of a pair is always done by now.
     for span, known, slots in parallel_map(measure, spans(len(items), 16)):
-        scores[span][known] = scores[items[span][known], slots[known]]
+        for values in (scores, tilts):
+            values[span][known] = values[items[span][known], slots[known]]
         progress(_STAGE, span.stop, len(items))
-    return scores
+    return scores, tilts

@@ -17,6 +17,9 @@ _MIRROR_COST = 0.1
 _LEAST_DOUBT = 0.03
 """The costs are shares of what a score lacks of 1, plus this, so that even a copy is best upright."""
 
+_TILT_FADE = (15, 35)
+"""With rotation off, a score fades between these tilts, in degrees."""
+
 _MIRROR_HANDICAP = 0.02
 _SECOND_HAND_HANDICAP = 0.2
 """In signature cosines. Most symbols are nearly symmetric, and would otherwise take two places each."""
@@ -53,11 +56,14 @@ def fit_items(
     return align(cosines, query["points"][0] / POINT_UNITS, points, rounds)
 
 
-def allowed_scores(scores: Array, hands: Array, pose: Pose) -> Array:
+def allowed_scores(scores: Array, tilts: Array, hands: Array, pose: Pose) -> Array:
     """Charge `Fit.scores` for turning and mirroring, and zero the poses that are not allowed.
 
     A close match pays little. A loose one pays more, since with free poses chance finds many such.
     """
     mirrors, turns = np.asarray(hands, np.float32)[..., None], np.array([0, 1], np.float32)
     charged = scores - (_TURN_COST * turns + _MIRROR_COST * mirrors) * (1 + _LEAST_DOUBT - scores)
+    if not pose.rotation:
+        # An affine fit that starts upright can still follow a turn of 45 degrees.
+        charged *= np.interp(tilts, _TILT_FADE, [1, 0.6])[..., None]
     return np.maximum(charged, 0) * (turns <= pose.rotation) * (mirrors <= pose.mirror)

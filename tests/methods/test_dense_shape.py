@@ -70,6 +70,13 @@ def test_each_switch_admits_its_own_poses(dictionary, rotation, mirror):
     assert (found[~allowed] < 0.8).all()
 
 
+@pytest.mark.parametrize("angle", [35, 45, -60, 90, 180])
+def test_with_rotation_off_a_tilt_is_forgiven_and_a_turn_is_not(dictionary, angle):
+    matcher = fit_matcher(METHOD, described(turn(letter_f(), by, 1) for by in (10, angle)), dictionary)
+    tilted, turned = scores(matcher, letter_f(), rotation=False, mirror=False)
+    assert turned < 0.8 < 0.95 < tilted
+
+
 def test_turning_and_mirroring_cost_a_little(dictionary):
     image = letter_f()
     matcher = fit_matcher(METHOD, described([image, np.rot90(image), np.fliplr(image)]), dictionary)

@@ -30,18 +30,18 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    pose = options.pose_from(arguments)
     if arguments.legend:
-        legend, skipped = legend_of(open_collection(arguments.legend, boxes=arguments.boxes), pose)
+        legend, skipped = legend_of(open_collection(arguments.legend, boxes=arguments.boxes))
         index = pages_from(arguments)
         legend = [replace(resumed(search), name=search.name) for search in legend]
     else:
         index = pages_from(arguments)
-        searches, skipped = own_searches(index.collection, index.digests, pose)
+        searches, skipped = own_searches(index.collection, index.digests)
         legend = [search for search in searches if search.name]
     report_skipped(skipped)
     if not legend:
         raise UsageError("There is no legend: give a folder of named images, or name a search in the window.")
+    legend = [search.posed(options.pose_from(arguments)) for search in legend]
     if arguments.threshold is not None:
         legend = [replace(search, threshold=arguments.threshold) for search in legend]
     if any(search.verdicts for search in legend):

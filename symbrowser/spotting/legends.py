@@ -6,13 +6,11 @@ from pathlib import PurePosixPath
 from symbrowser.collection.listing import natural_key
 from symbrowser.collection.model import Collection, Item, Skipped
 from symbrowser.core.errors import ImageError
-from symbrowser.core.method import Pose
 from symbrowser.retrieval.query import Query
 from symbrowser.spotting.searches import Search, resumed, saved_searches
 
 LEGEND_FOLDER = "legend"
 """A folder of this name among the pages holds their legend, and is not searched."""
-_ANY_POSE = Pose()
 
 
 def split_legend(collection: Collection) -> tuple[list[Item], list[Item]]:
@@ -23,30 +21,26 @@ def split_legend(collection: Collection) -> tuple[list[Item], list[Item]]:
     return parts if parts[0] else (parts[1], [])
 
 
-def read_legend(
-    items: Iterable[Item], pose: Pose, *, by_label: bool = False
-) -> tuple[list[Search], list[Skipped]]:
+def read_legend(items: Iterable[Item], *, by_label: bool = False) -> tuple[list[Search], list[Skipped]]:
     """Make a search of each image, named by its label or else by its file. A name may have several."""
     searches, skipped = [], []
     for item in items:
         name = item.label if by_label and item.label else PurePosixPath(item.name).stem
         try:
-            searches.append(Search(Query((item.load(),), pose=pose), name))
+            searches.append(Search(Query((item.load(),)), name))
         except ImageError as error:
             skipped.append(Skipped(item.name, str(error)))
     return searches, skipped
 
 
-def legend_of(collection: Collection, pose: Pose = _ANY_POSE) -> tuple[list[Search], list[Skipped]]:
+def legend_of(collection: Collection) -> tuple[list[Search], list[Skipped]]:
     """Read a collection that is a legend. Labels from file names would merge `valve1` with `valve2`."""
-    return read_legend(collection.items, pose, by_label=collection.label_source != "names")
+    return read_legend(collection.items, by_label=collection.label_source != "names")
 
 
-def own_searches(
-    collection: Collection, pages: Iterable[int], pose: Pose = _ANY_POSE
-) -> tuple[list[Search], list[Skipped]]:
+def own_searches(collection: Collection, pages: Iterable[int]) -> tuple[list[Search], list[Skipped]]:
     """Return the searches saved for these pages' digests, and those of the collection's legend folder."""
-    supplied, skipped = read_legend(split_legend(collection)[1], pose)
+    supplied, skipped = read_legend(split_legend(collection)[1])
     searches = {search.key: search for search in [*map(resumed, supplied), *saved_searches(pages)]}
     return sorted(searches.values(), key=listing_order), skipped
 

@@ -24,7 +24,7 @@ _LONGEST_SIDE = 14400  # points; PDF readers refuse more
 
 
 def colour_for(number: int) -> tuple[int, int, int]:
-    """Return the colour of a legend's entry, which is the same on screen and on paper."""
+    """Return the colour of a name, by its number among those that were found: on screen and on paper."""
     return _COLOURS[number % len(_COLOURS)]
 
 

@@ -20,8 +20,7 @@ from symbrowser.spotting.store import from_png, to_png
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS page_searches (
     search INTEGER PRIMARY KEY, name TEXT NOT NULL, text TEXT NOT NULL, example BLOB,
-    rotation INTEGER NOT NULL, mirror INTEGER NOT NULL, threshold REAL,
-    page INTEGER, x INTEGER, y INTEGER, width INTEGER, height INTEGER
+    threshold REAL, page INTEGER, x INTEGER, y INTEGER, width INTEGER, height INTEGER
 );
 CREATE TABLE IF NOT EXISTS searched_pages (search INTEGER, page INTEGER, PRIMARY KEY (search, page));
 CREATE TABLE IF NOT EXISTS page_verdicts (
@@ -58,6 +57,9 @@ class Search:
         """Equal for searches that find the same places."""
         return self.key, self.query.pose
 
+    def posed(self, pose: Pose) -> "Search":
+        return replace(self, query=replace(self.query, pose=pose))
+
     def judged(self, verdicts: Mapping[Place, bool | None]) -> "Search":
         """Return a copy with more verdicts; None withdraws one."""
         merged = {**self.verdicts, **verdicts}
@@ -69,10 +71,9 @@ def save_search(search: Search, pages: Iterable[int]) -> None:
     query, key = search.query, search.key
     example = to_png(query.examples[0]).tobytes() if query.examples else None
     source = (search.source.page, *search.source.box) if search.source else (None,) * 5
-    choices = (query.pose.rotation, query.pose.mirror, search.threshold)
     with transaction(_SCHEMA) as database:
-        row = (key, search.name, query.text, example, *choices, *source)
-        database.execute("REPLACE INTO page_searches VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
+        row = (key, search.name, query.text, example, search.threshold, *source)
+        database.execute("REPLACE INTO page_searches VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
         database.executemany(
             "REPLACE INTO searched_pages VALUES (?, ?)", ((key, int(page)) for page in pages)
         )
@@ -117,9 +118,8 @@ def _saved_search(key: int) -> Search | None:
         judged = database.execute("SELECT * FROM page_verdicts WHERE search = ?", (key,)).fetchall()
     if row is None:
         return None
-    _, name, text, example, rotation, mirror, threshold, page, *box = row
+    _, name, text, example, threshold, page, *box = row
     examples = (from_png(np.frombuffer(example, np.uint8)),) if example else ()
-    query = Query(examples, text, pose=Pose(bool(rotation), bool(mirror)))
     source = None if page is None else Place(page, Box(*box))
     verdicts = {Place(page, Box(*box)): bool(accepted) for _, page, *box, accepted in judged}
-    return Search(query, name, source, threshold, verdicts)
+    return Search(Query(examples, text), name, source, threshold, verdicts)

@@ -65,6 +65,7 @@ class CountsPanel(Panel):
         super().__init__()
         self._state = state
         self._wanted = False
+        self._found_names: list[str] = []
         self.counts: Counts | None = None
         """None unless the table is on show and up to date."""
         self._counter = state.session.jobs.worker("count", shown=True)
@@ -96,7 +97,9 @@ class CountsPanel(Panel):
         state.listed.connect(lambda: self.set_wanted(self._wanted))
 
     def colour_of(self, name: str) -> QColor:
-        colour = QColor(*colour_for(self.counts.names.index(name) if self.counts else 0))
+        if name not in self._found_names:
+            return QColor(theme.colours.faint)
+        colour = QColor(*colour_for(self._found_names.index(name)))
         return colour.lighter(150) if theme.colours is DARK else colour
 
     def set_wanted(self, wanted: bool) -> None:
@@ -121,6 +124,7 @@ class CountsPanel(Panel):
 
     def _show(self, counts: Counts | None) -> None:
         self.counts = counts
+        self._found_names = list(dict.fromkeys(mark.name for mark in counts.marks)) if counts else []
         self._model.show(counts)
         self.table.resizeColumnsToContents()
         self.table.setVisible(counts is not None)

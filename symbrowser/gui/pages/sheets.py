@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject, Signal
 from symbrowser.collection.boxes import Annotation, read_boxes
 from symbrowser.collection.model import Collection, Skipped
 from symbrowser.core.errors import ImageError, SymbrowserError
-from symbrowser.core.method import Kind, Pose
+from symbrowser.core.method import Kind
 from symbrowser.gui.jobs import Job
 from symbrowser.gui.session import Session
 from symbrowser.gui.widgets.controls import counted
@@ -57,7 +57,7 @@ class Sheets(QObject):
             self.build()
 
     def build(self) -> None:
-        collection, kind, pose = self._collection, self.session.kind, self.session.pose
+        collection, kind = self._collection, self.session.kind
         self._kind = kind
 
         def work(job: Job) -> _Indexed:
@@ -65,7 +65,7 @@ class Sheets(QObject):
             job("Indexing pages", 0, 0)
             with suppress(ImageError):  # indexing lists what cannot be read
                 job.deliver(self.previewed.emit, pyramid_of(split_legend(collection)[0][0].load()))
-            return _index(job, collection, kind, pose)
+            return _index(job, collection, kind)
 
         if collection:
             self.indexer.start(work, self._show)
@@ -97,9 +97,9 @@ def skipped_text(skipped: list[Skipped]) -> str:
     return f"Skipped {counted(len(skipped), 'image')}: {named}{'…' if skipped[_NAMED_AT_MOST:] else '.'}"
 
 
-def _index(job: Job, collection: Collection, kind: Kind, pose: Pose) -> _Indexed:
+def _index(job: Job, collection: Collection, kind: Kind) -> _Indexed:
     index = index_pages(collection, kind=kind, progress=job)
-    searches, unreadable = own_searches(collection, index.digests, pose)
+    searches, unreadable = own_searches(collection, index.digests)
     if skipped := index.skipped + unreadable:
         job.note(skipped_text(skipped))
     try:

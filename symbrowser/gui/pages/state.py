@@ -183,7 +183,7 @@ class PagesState(QObject):
             self._show(self.search)
 
     def posed(self, search: Search) -> Search:
-        return replace(search, query=replace(search.query, pose=self.session.pose))
+        return search.posed(self.session.pose)
 
     def _show(self, search: Search) -> None:
         before, self.search = self.search, self.posed(search)
@@ -217,7 +217,7 @@ class PagesState(QObject):
                 self.posed(each).finding
                 for each in [*self.saved.values(), *self._history[-_RECENT_FINDINGS:]]
             }
-            self.known = {key: value for key, value in self.known.items() if key in wanted} | {
+            self.known = {key: value for key, value in self.known.copy().items() if key in wanted} | {
                 search.finding: found
             }
             self._receive(found, complete=True)

@@ -88,7 +88,7 @@ def normalise_word(image: Image, *, even_spacing: bool = True) -> Word:
     if shrinking > 1.2:
         ink = cv2.GaussianBlur(ink, (0, 0), 0.4 * shrinking)
     ink = cv2.warpAffine(ink, to_upright[:2], (width, _UPRIGHT_HEIGHT))
-    ink = ink / max(float(ink.max()), 1e-6)
+    ink = cv2.normalize(ink, ink, 1, 0, cv2.NORM_INF)
     columns = _evenly_spaced(ink) if even_spacing else np.arange(width)
     x_map, y_map = np.meshgrid(columns.astype(np.float32), _UPRIGHT_ROWS.astype(np.float32))
     ink = cv2.remap(ink, x_map, y_map, cv2.INTER_LINEAR)

@@ -26,7 +26,7 @@ from symbrowser.methods.word_alignment import AligningMatcher, Track, window_exh
 
 _OTHER_SIZES = (0.75, 1.33)
 _CANDIDATES_A_NEIGHBOUR = 3
-_CLEAR_RESPONSE = 160
+_CLEAR_RESPONSE = 110
 """Out of 255: a word counts as using an atom that it resembles this much somewhere."""
 
 
@@ -142,7 +142,8 @@ class _WordMatcher(AligningMatcher[Word]):
             image = load(item)
             word = self._method.describe(image)
             patches = word_patches(word.ink)
-            x, y = patches.centres[self._coder.responses(patches)[:, atom].argmax()] - (PATCH_PICTURE - 1) / 2
+            strongest = (self._coder.responses(patches)[:, atom] * patches.strengths).argmax()
+            x, y = patches.centres[strongest] - (PATCH_PICTURE - 1) / 2
             return Place(item, word.source_box(Box(int(x), int(y), PATCH_PICTURE, PATCH_PICTURE), image))
 
         peaks = self._codes["peaks"][:, atom].astype(int)

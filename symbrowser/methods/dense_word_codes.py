@@ -55,7 +55,7 @@ class WordCoder:
         for patches in map(word_patches, inks):
             responses = self.responses(patches)
             words.append(self.projected(_pooled(patches, responses)))
-            peaks.append(responses.max(axis=0) * (255 / (1 - _LEAST_LIKENESS)))
+            peaks.append((responses * patches.strengths[:, None]).max(axis=0) * (255 / (1 - _LEAST_LIKENESS)))
         return {**codes_of(words), "peaks": np.array(peaks).astype(np.uint8)}
 
 

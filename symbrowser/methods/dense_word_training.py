@@ -29,6 +29,7 @@ _COPY_WEIGHT = 0.5
 _CANDIDATES = 16
 _MUTUAL = 3
 _PAIRS_A_WORD = 0.4
+_CLEARANCE = 0.15
 _BATCH = 24
 
 # Budgets are in pixels of width, so that whole lines take no more time or memory than words.
@@ -105,13 +106,9 @@ def learn_projection(
 
 
 def _neighbours_differences(pooled: list[Array], coder: WordCoder, progress: Progress) -> Array:
-    """Words that are among each other's nearest are mostly the same word: see how their columns differ."""
+    """Return the scatter of the differences between aligned columns of words that seem to be the same."""
     words = list(parallel_map(coder.projected, pooled))
-    near, scores = (table[:, :_MUTUAL] for table in similar_words(codes_of(words), _CANDIDATES, progress))
-    own = np.arange(len(words))[:, None]
-    mutual = (near[near] == own[:, :, None]).any(axis=2) & (own < near)
-    pairs = np.column_stack([np.nonzero(mutual)[0], near[mutual]])
-    pairs = pairs[best_first(scores[mutual], round(_PAIRS_A_WORD * len(words)))]
+    pairs = _likely_pairs(*similar_words(codes_of(words), _CANDIDATES, progress))
 
     def differences(pair: int) -> Array:
         one, other = pairs[pair]
@@ -120,6 +117,20 @@ def _neighbours_differences(pooled: list[Array], coder: WordCoder, progress: Pro
         return pooled[one][path[:, 0]] - pooled[other][path[:, 1]]
 
     return _mean_products(differences, len(pairs), "Learning from neighbours", progress)
+
+
+def _likely_pairs(neighbours: Array, similarities: Array) -> Array:
+    """Return (pairs, 2) words that are among each other's nearest, and very alike or well clear of the rest.
+
+    Writings by different hands are seldom very alike, and they have the most to teach.
+    """
+    near, own = neighbours[:, :_MUTUAL], np.arange(len(neighbours))[:, None]
+    mutual = (near[near] == own[:, :, None]).any(axis=2) & (own < near)
+    pairs = np.column_stack([np.nonzero(mutual)[0], near[mutual]])
+    likeness = similarities[:, :_MUTUAL][mutual]
+    likely = likeness - similarities[pairs, similarities.shape[1] // 2].mean(axis=1) > _CLEARANCE
+    likely[best_first(likeness, round(_PAIRS_A_WORD * len(neighbours)))] = True
+    return pairs[likely]
 
 
 def _mean_products(rows_of: Callable[[int], Array], count: int, stage: str, progress: Progress) -> Array:

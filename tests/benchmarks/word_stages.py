@@ -91,10 +91,17 @@ def outside_queries(images, labels):
     yield Row("one word of each class, from outside", rest.judge(DEFAULT, outside)[0], "mAP")
 
 
-def small_classes(images, labels):
-    """Cut the classes down to two members at most."""
-    kept = np.sort(np.concatenate([np.flatnonzero(labels == label)[:2] for label in np.unique(labels)]))
-    images, labels = [images[number] for number in kept], labels[kept]
-    for name, method in (("without", replace(DEFAULT, lessons="copies", neighbours=0)), ("with", DEFAULT)):
-        first = Bench(method, images, labels).inside(method)[1]
-        yield Row(f"classes of one or two, {name} neighbours", first, "precision at 1")
+def small_classes(images, labels, draws=4):
+    """Cut the classes down to two members at most. Which two matters, so there are several draws."""
+    gains = []
+    for draw in range(draws):
+        rng = np.random.default_rng(draw)
+        members = [rng.permutation(np.flatnonzero(labels == label))[:2] for label in np.unique(labels)]
+        kept = np.sort(np.concatenate(members))
+        alone, helped = (
+            Bench(method, [images[number] for number in kept], labels[kept]).inside(method)[1]
+            for method in (replace(DEFAULT, lessons="copies", neighbours=0), DEFAULT)
+        )
+        gains.append(helped - alone)
+    yield Row("classes of one or two, mean gain from neighbours", np.mean(gains), "precision at 1")
+    yield Row("classes of one or two, least gain from neighbours", min(gains), "precision at 1")

@@ -17,8 +17,8 @@ _REACH = 0.4
 _OWN_WEIGHT = 0.3
 
 _LEAST_COPY = 0.78
-_USUAL_SPREAD = 0.12
-_GUESS_WIDTH = 0.08
+_USUAL_SPREAD = 0.1
+_GUESS_WIDTH = 0.05
 
 
 def fit_scores(fits: Fits, poses: Poses, look: Array) -> Array:

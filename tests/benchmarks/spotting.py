@@ -1,7 +1,6 @@
 """Page search beside OpenCV's template matching: accuracy, speed, counts and memory."""
 
 import multiprocessing
-import resource
 import tempfile
 import time
 from pathlib import Path
@@ -109,4 +108,5 @@ def memory(scratch, sample):
 
 def peak_megabytes(pages, query):
     index_pages(open_collection(pages), kind="symbols").search(query)
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    # Linux only; getrusage would include the peak of the process that started this one.
+    return int(Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0]) / 1024

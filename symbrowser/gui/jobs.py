@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from symbrowser.core.errors import Cancelled
 from symbrowser.core.progress import Progress
@@ -152,6 +152,7 @@ class Jobs(QObject):
         super().__init__(parent)
         self.workers: list[Worker] = []
         self.shown: list[Worker] = []
+        self._timers: list[QTimer] = []
 
     def worker(self, name: str, *, shown: bool = False) -> Worker:
         """Make a worker. A `shown` one has its progress in the status bar, and Esc cancels it."""
@@ -164,9 +165,19 @@ class Jobs(QObject):
             self.added.emit(worker)
         return worker
 
+    def deferred(self, milliseconds: int, action: Callable[[], object]) -> Callable[[], None]:
+        """Return a trigger that runs the action a moment later, once however often it fires meanwhile.
+
+        Panels that follow one event then draw in separate turns, and the window answers in between.
+        """
+        timer = QTimer(self, singleShot=True, interval=milliseconds)
+        timer.timeout.connect(action)
+        self._timers.append(timer)
+        return lambda: None if timer.isActive() else timer.start()
+
     @property
     def busy(self) -> bool:
-        return any(worker.busy for worker in self.workers)
+        return any(worker.busy for worker in self.workers) or any(map(QTimer.isActive, self._timers))
 
     def cancel_shown(self) -> None:
         for worker in self.shown:
@@ -178,5 +189,7 @@ class Jobs(QObject):
         while self.busy:  # a cancellation may prompt a view to start something else
             for worker in self.workers:
                 worker.cancel()
+            for timer in self._timers:
+                timer.stop()
         ended = [worker.join(deadline - time.monotonic()) for worker in self.workers]
         return all(ended)

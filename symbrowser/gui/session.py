@@ -55,7 +55,7 @@ class Session(QObject):
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self.jobs = Jobs(self)
-        self.thumbnails = Thumbnails(self.jobs.worker("thumbnails"), self)
+        self.thumbnails = Thumbnails(self.jobs)
         self.collection: Collection | None = None
         self.classes: list[str] = []
         self.holds_pages = False

@@ -3,13 +3,13 @@
 from collections import deque
 
 import numpy as np
-from PySide6.QtCore import QObject, QSize, QTimer, Signal
+from PySide6.QtCore import QObject, QSize, Signal
 from PySide6.QtGui import QPixmap
 
 from symbrowser.collection.model import Item
 from symbrowser.core.arrays import Image
 from symbrowser.core.errors import ImageError
-from symbrowser.gui.jobs import Job, Worker
+from symbrowser.gui.jobs import Job, Jobs
 from symbrowser.gui.pictures import resized_within, to_pixmap
 from symbrowser.gui.theme import theme
 
@@ -24,16 +24,15 @@ _Key = tuple[str, str, int, int]
 class Thumbnails(QObject):
     arrived = Signal()
 
-    def __init__(self, worker: Worker, parent: QObject) -> None:
-        super().__init__(parent)
-        self._worker = worker
+    def __init__(self, jobs: Jobs) -> None:
+        super().__init__(jobs)
+        self._worker = jobs.worker("thumbnails")
         self._pixmaps: dict[_Key, QPixmap] = {}
         self._bytes = 0
         self._waiting: deque[tuple[_Key, Item]] = deque()
         self._asked: set[_Key] = set()
         # Repainting for every single thumbnail would take longer than decoding it.
-        self._announcer = QTimer(self, singleShot=True, interval=_ANNOUNCE_MS)
-        self._announcer.timeout.connect(self.arrived)
+        self._announce = jobs.deferred(_ANNOUNCE_MS, self.arrived.emit)
         theme.changed.connect(self._forget)
 
     def pixmap(self, item: Item, size: QSize) -> QPixmap | None:
@@ -70,8 +69,7 @@ class Thumbnails(QObject):
         self._bytes += _bytes_of(self._pixmaps[key])
         while self._bytes > _KEPT_BYTES:
             self._bytes -= _bytes_of(self._pixmaps.pop(next(iter(self._pixmaps))))
-        if not self._announcer.isActive():
-            self._announcer.start()
+        self._announce()
 
     def _forget(self) -> None:
         self._pixmaps.clear()

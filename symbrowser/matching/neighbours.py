@@ -1,6 +1,7 @@
 """Every item's nearest neighbours, in time and memory that grow in step with the collection."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
@@ -71,7 +72,7 @@ def _by_cells(vectors: Array, progress: Progress) -> _Search:
     import faiss
 
     faiss.omp_set_num_threads(1)  # it holds for the calling thread only; the parallel map uses the cores
-    cells = faiss.index_factory(
+    cells: Any = faiss.index_factory(
         vectors.shape[1], f"IVF{len(vectors) // _CELL_SIZE},Flat", faiss.METRIC_INNER_PRODUCT
     )
     cells.nprobe, cells.cp.niter = _PROBES, _CENTRE_ROUNDS

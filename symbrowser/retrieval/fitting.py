@@ -12,7 +12,7 @@ from symbrowser.core.progress import SILENT, Progress
 
 T = TypeVar("T")
 
-CHUNK = 16
+CHUNK = 8
 """Items a task: few enough that Cancel answers at once, enough to hide the cost of a task."""
 
 

@@ -98,7 +98,8 @@ def _crests(band: Image) -> tuple[Array, Array]:
     stride = np.where(sideways, 1, band.shape[1])
     before, here, after = strength.flat[at - stride], strength.flat[at], strength.flat[at + stride]
     crest = (here > before) & (here >= after)
-    at, sideways, before, here, after = (values[crest] for values in (at, sideways, before, here, after))
+    at, sideways = at[crest], sideways[crest]
+    before, here, after = before[crest], here[crest], after[crest]
     shift = 0.5 * (before - after) / (before - 2 * here + after)
     y, x = np.divmod(at, band.shape[1])
     columns = [x + shift * sideways, y + shift * ~sideways, np.arctan2(down.flat[at], across.flat[at])]

@@ -94,9 +94,10 @@ def _without_rules(marks: Array) -> Array:
     """Remove ruled lines, underlining, the scanner's black border, and specks."""
     widened = cv2.dilate(marks, np.ones((3, 3), np.uint8))
     for shape in ((1, 5 * _UNIT + 1), (3 * _UNIT + 1, 1), (_UNIT // 2 + 1,) * 2):
-        marks = marks & ~cv2.morphologyEx(widened, cv2.MORPH_OPEN, np.ones(shape, np.uint8), borderValue=0)
+        rules: Array = cv2.morphologyEx(widened, cv2.MORPH_OPEN, np.ones(shape, np.uint8), borderValue=0)
+        marks = marks & ~rules
     _, labels, stats, _ = cv2.connectedComponentsWithStats(marks)
-    return marks & (stats[:, cv2.CC_STAT_AREA] >= 8)[labels]
+    return marks & (stats[:, cv2.CC_STAT_AREA] >= 8).take(np.asarray(labels, np.int32))
 
 
 def _lines(marks: Array, x: Array, y: Array) -> tuple[Array, Array]:

@@ -35,7 +35,7 @@ _LEGEND_PIXELS = 40e6
 
 
 def analyse_drawing(page: Image) -> Arrays:
-    arrays = {}
+    arrays: dict[str, Array] = {}
     for octave, ink in enumerate(octaves_of(ink_of(page))):
         edges = edges_of(ink, octave)
         arrays |= {f"points {octave}": edges.points, f"rows {octave}": edges.rows}

@@ -1,7 +1,6 @@
 """Interest points on the image, with the chosen point's grid, histogram and sparse code."""
 
 import numpy as np
-import pyqtgraph as pg
 from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QPainter
 from PySide6.QtWidgets import QGridLayout
@@ -10,10 +9,10 @@ from symbrowser.core.arrays import Array
 from symbrowser.core.exhibits import InterestPoints
 from symbrowser.gui.exhibits.base import ExhibitView
 from symbrowser.gui.exhibits.histogram import Bin, HistogramView, wedge
+from symbrowser.gui.exhibits.sparse_code import SparseCodeView
 from symbrowser.gui.theme import faded, theme
 from symbrowser.gui.widgets.canvas import ImageCanvas, paint_dots, paint_lines, screen_pen
 from symbrowser.gui.widgets.controls import column, row
-from symbrowser.gui.widgets.plot import Plot
 
 _TICK_PIXELS = 8
 
@@ -33,7 +32,9 @@ class PointsCanvas(ImageCanvas):
         if exhibit is None or self.sprite is None:
             return
         self.sprite.paint(painter, opacity=0.22)
-        paint_dots(painter, exhibit.contour, colours.muted, 1.6)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)  # thousands of smooth dots are slow
+        paint_dots(painter, exhibit.contour, colours.muted, 1)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         if not len(exhibit.points):
             return
         tips = exhibit.points + _directions(exhibit.orientations) * _TICK_PIXELS / self.scale
@@ -83,8 +84,7 @@ class InterestPointsView(ExhibitView[InterestPoints]):
         self.histogram, self.matrix = HistogramView("Histogram"), HistogramView("Matrix")
         self._rebuilt, self._residual = HistogramView("Rebuilt"), HistogramView("Residual")
         self._wheels = (self.histogram, self.matrix, self._rebuilt, self._residual)
-        self._code = Plot("Atom", "Weight", grid=False)
-        self._code.setMinimumHeight(84)
+        self._code = SparseCodeView()
         self.canvas.chosen.connect(self._choose)
         for wheel in self._wheels:
             wheel.hovered.connect(self._light)
@@ -124,24 +124,8 @@ class InterestPointsView(ExhibitView[InterestPoints]):
             self._residual.title = f"Residual {share:.0%}"
             self._rebuilt.show_values(exhibit.reconstructions[point], polar=polar, limit=limit)
             self._residual.show_values(residual, polar=polar, limit=limit)
-        if (codes := exhibit.codes) is not None:
-            used = np.flatnonzero(codes[point])
-            self._code.draw(
-                lambda: self._draw_code(used, codes[point, used]),
-                f"Sparse code: {len(used)} of {codes.shape[1]:,} atoms",
-            )
-
-    def _draw_code(self, atoms: Array, weights: Array) -> None:
-        order = np.argsort(-np.abs(weights))
-        places = np.arange(len(atoms))
-        self._code.addItem(
-            pg.BarGraphItem(x=places, height=weights[order], width=0.6, brush=theme.colours.accent, pen=None)
-        )
-        peak = float(weights[order[0]]) if len(atoms) else 0.0
-        self._code.getAxis("left").setTicks([[(0, "0"), (peak, f"{peak:.2f}")]])
-        self._code.getAxis("bottom").setTicks(
-            [list(zip(places.tolist(), map(str, atoms[order]), strict=True))]
-        )
+        if exhibit.codes is not None:
+            self._code.show_code(exhibit.codes[point])
 
     def _light(self, lit: Bin | None) -> None:
         self.canvas.lit = lit

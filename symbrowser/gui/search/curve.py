@@ -1,8 +1,11 @@
 """The query's precision-recall curve, beside the collection's mean curve."""
 
+from functools import cached_property
+
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, Qt, Signal
+from PySide6.QtWidgets import QStackedWidget
 
 from symbrowser.evaluation.retrieval import Evaluation, evaluate
 from symbrowser.gui.search.state import SearchState
@@ -10,7 +13,8 @@ from symbrowser.gui.theme import theme
 from symbrowser.gui.widgets.controls import ElidedLabel, Panel, label, placeholder, row
 from symbrowser.gui.widgets.plot import Plot
 
-_QUERIES_FOR_THE_MEAN = 150
+_QUERIES_FOR_THE_MEAN = 100
+_REDRAW_MS = 120
 
 
 class CurvePanel(Panel):
@@ -21,25 +25,31 @@ class CurvePanel(Panel):
         super().__init__()
         self._state = state
         self.mean: Evaluation | None = None
-        self.plot = Plot("Recall", "Precision")
-        self.plot.setRange(xRange=(0, 1), yRange=(-0.11, 1.11), padding=0.03)
-        self.plot.getAxis("left").setTicks([[(0, "0"), (0.5, "0.5"), (1, "1")]])
-        self.plot.setMinimumHeight(110)
-        self.plot.setToolTip(
-            "Of the hits so far, the share that is right (precision),\n"
-            "against the share of all right answers found (recall)."
-        )
         self.figures = ElidedLabel(role="muted")
         self.figures.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self._empty = placeholder()
+        self._pages = QStackedWidget()
+        self._pages.addWidget(self._empty)
         self._marker = pg.ScatterPlotItem(size=9, pen=None)
         self._averager = state.session.jobs.worker("mean curve")
         self._averaged: object = None
-        self.fill(
-            row(label("Precision and recall", "heading"), (self.figures, 1)), (self.plot, 1), (self._empty, 1)
+        self.fill(row(label("Precision and recall", "heading"), (self.figures, 1)), (self._pages, 1))
+        state.answered.connect(state.session.jobs.deferred(_REDRAW_MS, self._follow_answer))
+
+    @cached_property
+    def plot(self) -> Plot:
+        """Made with the first curve: a plot is slow to make, and unlabelled collections need none."""
+        plot = Plot("Recall", "Precision")
+        plot.setRange(xRange=(0, 1), yRange=(-0.11, 1.11), padding=0.03)
+        plot.getAxis("left").setTicks([[(0, "0"), (0.5, "0.5"), (1, "1")]])
+        plot.setMinimumHeight(110)
+        plot.setToolTip(
+            "Of the hits so far, the share that is right (precision),\n"
+            "against the share of all right answers found (recall)."
         )
-        self.plot.scene().sigMouseMoved.connect(self._hover)
-        state.answered.connect(self._follow_answer)
+        plot.scene().sigMouseMoved.connect(self._hover)
+        self._pages.addWidget(plot)
+        return plot
 
     def leaveEvent(self, event: QEvent) -> None:
         self._marker.clear()
@@ -66,8 +76,7 @@ class CurvePanel(Panel):
     def _draw(self) -> None:
         answer = self._state.answer
         curve = answer.curve if answer else None
-        self.plot.setVisible(curve is not None)
-        self._empty.setVisible(curve is None)
+        self._pages.setCurrentWidget(self._empty if curve is None else self.plot)
         self._show_figures()
         if curve is None:
             lonely = answer is not None and answer.label is not None

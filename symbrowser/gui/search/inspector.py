@@ -41,7 +41,7 @@ class InspectorPanel(Panel):
     def inspect(self, number: int) -> None:
         """Follow the answer, in which the hit with this number is selected."""
         answer, subject = self._state.answer, SUBJECTS[self.subjects.checkedId()]
-        self._number = number
+        self._number = number = min(number, len(answer.positions) - 1) if answer else -1
         if answer is None or (number < 0 and subject != "Query"):
             self._worker.cancel()
             self._shown = ()

@@ -16,6 +16,7 @@ from symbrowser.gui.widgets.dialogs import choose_target
 from symbrowser.retrieval.export import save_labels
 
 _GALLERY_SHARE = 0.68
+_INSPECT_MS = 25
 
 
 class SearchView(View):
@@ -34,7 +35,7 @@ class SearchView(View):
         side = splitter("search side", (self.inspector, 8), (self.curve, 3), vertical=True)
         self.setLayout(column(splitter("search", (self.gallery, 20), (middle, 48), (side, 32)), margin=GAP))
 
-        self.results.selected.connect(lambda: self.inspector.inspect(self.results.grid.current))
+        self.results.selected.connect(session.jobs.deferred(_INSPECT_MS, self._inspect))
         for widget in (self.query, side):  # the map needs their room
             self.results.map_switch.toggled.connect(widget.setHidden)
         self.curve.pointed.connect(self.results.grid.mark)
@@ -79,6 +80,9 @@ class SearchView(View):
     def set_thumbnail_size(self, pixels: int) -> None:
         self.results.grid.set_card_size(pixels)
         self.gallery.grid.set_card_size(round(_GALLERY_SHARE * pixels))
+
+    def _inspect(self) -> None:
+        self.inspector.inspect(self.results.grid.current)
 
     def _follow_kind(self) -> None:
         for grid in (self.gallery.grid, self.results.grid):

@@ -12,22 +12,21 @@ class Waiting(QWidget):
         super().__init__()
         self._session = session
         self._text = placeholder()
-        self._convergence = Convergence(session)
-        self._convergence.setMaximumSize(420, 220)
+        self._convergence: Convergence | None = None
+        self._plot_row = row(STRETCH, STRETCH)
         self._resume = button("", lambda: session.build(session.setup), "play")
         self._boxes = button("Search the annotated boxes", self._open_boxes, "box")
         buttons = row(STRETCH, self._boxes, self._resume, STRETCH)
-        self.setLayout(
-            column(STRETCH, self._text, buttons, (row(STRETCH, (self._convergence, 10), STRETCH), 3), STRETCH)
-        )
+        self.setLayout(column(STRETCH, self._text, buttons, (self._plot_row, 3), STRETCH))
         session.indexer.busy_changed.connect(self._follow)
-        session.indexer.measured.connect(self._convergence.show)
+        session.indexer.measured.connect(self._show_convergence)
         session.collection_changed.connect(self._follow)
         self._follow()
 
     def _follow(self) -> None:
         busy, pages = self._session.indexer.busy, self._session.holds_pages
-        self._convergence.hide()
+        if self._convergence:
+            self._convergence.hide()
         self._resume.setVisible(not busy)
         self._boxes.setVisible(pages and not busy)
         self._resume.setText("Treat each image as one item" if pages else "Resume indexing")
@@ -37,6 +36,15 @@ class Waiting(QWidget):
             self._text.setText("These look like whole pages, which the Pages tab searches.")
         else:
             self._text.setText("Indexing stopped before it was finished.")
+
+    def _show_convergence(self, quantity: str, value: float) -> None:
+        if self._convergence is None and self.isVisible():  # a plot is slow to make, and often not needed
+            self._convergence = Convergence(self._session)
+            self._convergence.extend(quantity, value)
+            self._convergence.setMaximumSize(420, 220)
+            self._plot_row.insertWidget(1, self._convergence, 10)
+        if self._convergence:
+            self._convergence.show()
 
     def _open_boxes(self) -> None:
         if self._session.collection:

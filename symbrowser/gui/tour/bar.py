@@ -102,7 +102,7 @@ class TourBar(Panel):
         if not is_open() or not (session.index or session.holds_pages):
             return  # it was cancelled, or has failed and said so
         self._views.switch_to(step.view)
-        while self._views.name == step.view and self._views.current is None:
+        while self._views.name == step.view and self._views.currentWidget() is not self._views.current:
             yield
         collection = session.collection
         for _ in step.script(self._views.views[step.view]) if self._views.name == step.view else ():

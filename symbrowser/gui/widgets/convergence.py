@@ -14,7 +14,7 @@ class Convergence(Plot):
         self._session = session
         self.curves: dict[str, list[float]] = {}
         self._live = False
-        session.indexer.measured.connect(self._extend)
+        session.indexer.measured.connect(self.extend)
         session.indexer.busy_changed.connect(self._show_stored)
         self._show_stored()
 
@@ -23,7 +23,7 @@ class Convergence(Plot):
         self.curves, self._live = dict(index.dictionary.convergence) if index else {}, False
         self._redraw()
 
-    def _extend(self, quantity: str, value: float) -> None:
+    def extend(self, quantity: str, value: float) -> None:
         if not self._live:
             self.curves, self._live = {}, True
         self.curves.setdefault(quantity, []).append(value)

@@ -8,6 +8,7 @@ from typing import Any
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget
 
+from symbrowser.gui.jobs import Job
 from symbrowser.gui.session import Session
 from symbrowser.gui.view import View
 from symbrowser.gui.widgets.controls import placeholder
@@ -49,17 +50,29 @@ class Views(QStackedWidget):
 
     def preload(self) -> None:
         """Use the time that the user spends on the start screen."""
-        if not self._importer.busy:
-            self._importer.start(lambda _: _view_class("Search"), lambda _: None)
+
+        def prepare(job: Job) -> None:
+            _view_class("Search")
+            job("Preparing", 0, 0)
+            from symbrowser.samples.warming import warm_up
+
+            warm_up(job)
+
+        preloader = self._session.jobs.worker("preload")
+        self._session.indexer.busy_changed.connect(preloader.cancel)
+        preloader.start(prepare, lambda _: None)
 
     def switch_to(self, name: str, then: Callable[[Any], object] = lambda _: None) -> None:
         """Show a view, then call `then` with it."""
 
-        def show(view_class: type[View]) -> None:
-            if name not in self.views:
-                self.views[name] = view_class(self._session)
-                self.addWidget(self.views[name])
-                self.made.emit(self.views[name])
+        def make(view_class: type[View]) -> None:
+            self.views[name] = view_class(self._session)
+            self.addWidget(self.views[name])
+            self.made.emit(self.views[name])
+            # Making a view and first showing it are both slow, so the window gets a turn between them.
+            self._importer.start(lambda _: None, show)
+
+        def show(_: None = None) -> None:
             self.setCurrentWidget(self.views[name])
             self.switched.emit(name)
             then(self.views[name])
@@ -67,11 +80,11 @@ class Views(QStackedWidget):
         self.name = name
         if name in self.views:
             self._importer.cancel()
-            show(type(self.views[name]))
+            show()
         else:
             self.setCurrentIndex(0)
             self.switched.emit(name)
-            self._importer.start(lambda _: _view_class(name), show)
+            self._importer.start(lambda _: _view_class(name), make)
 
     def in_query_view(self, then: Callable[[View], object]) -> None:
         """Act in the present view if it takes queries, else in the one that suits the collection."""

@@ -55,7 +55,7 @@ class DenseWord(Method[Word]):
     shortlist: int = parameter(
         400,
         "Shortlist",
-        "How many candidates are aligned with each query; 0 ranks by the signatures alone.",
+        "How many candidates are aligned, or 1% of the items if that is more; 0 ranks by signatures alone.",
         Stage.SEARCH,
         limits=(0, 100_000),
     )
@@ -150,7 +150,8 @@ class _WordMatcher(AligningMatcher[Word]):
         return [place(int(item)) for item in best_first(peaks, count) if peaks[item]]
 
     def _ranked(self, versions: list[Array]) -> Array:
-        scores = direct_scores(versions, self._codes, self._method.shortlist)
+        shortlist = self._method.shortlist and max(self._method.shortlist, len(self.sequences) // 100)
+        scores = direct_scores(versions, self._codes, shortlist)
         if not self._method.neighbours:
             return scores
         return diffused_scores(scores, self._summary["neighbours"], self._summary["weights"])

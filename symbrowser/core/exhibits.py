@@ -126,6 +126,8 @@ class States(Exhibit):
     """(states + 1,) x positions."""
     weights: Array
     """(states, atoms)."""
+    x_label: str = "State"
+    y_label: str = "Gaussians in use"
 
 
 @dataclass(frozen=True, kw_only=True)

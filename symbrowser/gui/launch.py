@@ -5,6 +5,7 @@ import gc
 import os
 import signal
 import sys
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
@@ -26,18 +27,16 @@ _GIL_SWITCH_SECONDS = 0.0003
 
 
 def launch(collection: Path | None) -> NoReturn:
-    window = open_window()
+    window = open_window(collection)  # noqa: F841 - it lives as long as this name does
     from PySide6.QtWidgets import QApplication
 
-    if collection:
-        window.session.open(collection)
     status = QApplication.exec()
     # Every file is written whole or not at all, so there is no reason to wait for a kernel that is still
     # compiling, or for the interpreter to free a large collection.
     os._exit(status)
 
 
-def open_window() -> "MainWindow":
+def open_window(collection: Path | None = None) -> "MainWindow":
     """Set the process up for a responsive window, and show it."""
     _check_system()
     from PySide6.QtCore import QTimer, qInstallMessageHandler
@@ -63,7 +62,7 @@ def open_window() -> "MainWindow":
     sys.excepthook = lambda _kind, error, _trace: window.banner.show_error(error)
     signal.signal(signal.SIGINT, lambda *_: window.close())
     window.show()
-    window.views.preload()
+    window.views.preload(partial(window.session.open, collection) if collection else window.session.warm_up)
     return window
 
 

@@ -80,6 +80,19 @@ class Session(QObject):
         """Show a remark in the window's banner."""
         self.jobs.noted.emit(text)
 
+    def warm_up(self) -> None:
+        """Use the time on the start screen to compile the default method's kernels."""
+
+        def work(job: Job) -> None:
+            from symbrowser.samples.warming import warm_up
+
+            warm_up(job)
+
+        if self.collection is None and not self.indexer.busy:
+            warmer = self.jobs.worker("warm-up")
+            self.indexer.busy_changed.connect(warmer.cancel)
+            warmer.start(work, lambda _: None)
+
     def open(self, path: Path, *, labels: str | None = None, boxes: bool = False) -> None:
         self.indexer.start(lambda job: _open(job, path, labels, boxes), self._show_new)
 

@@ -124,6 +124,8 @@ class _WordMatcher(AligningMatcher[Word]):
             image=word.image,
             boundaries=(column_centres(len(upper) + 1) - STRIDE / 2).clip(-0.5, word.ink.shape[1] - 0.5),
             weights=upper + lower,
+            x_label="Column",
+            y_label="Atoms in use",
         )
         caption = "Each cell counts the directions of the ink's edges. Any three rows of cells make a patch."
         return [*window_exhibits(word, patch_frames(word.ink), caption), columns]

@@ -59,7 +59,9 @@ class Driver:
 
     def first(self, collection):
         session, views = self.window.session, self.window.views
-        session.open(Path(collection)) if collection else session.open_sample("symbols")
+        yield from self.until(lambda: views.current)
+        if not collection:
+            session.open_sample("symbols")
         yield from self.until(lambda: views.current and views.current.state.answer)
         self.figures["results"] = time.time() - self.launched
         self.note_stall("stall")
@@ -115,7 +117,7 @@ class Driver:
 def main(scenario, collection, launched):
     from symbrowser.gui.launch import open_window
 
-    window = open_window()
+    window = open_window(Path(collection) if collection else None)
     from PySide6.QtCore import Qt, QTimer
     from PySide6.QtWidgets import QApplication
 

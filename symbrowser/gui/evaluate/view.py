@@ -1,6 +1,7 @@
 """The Evaluate tab."""
 
 from dataclasses import replace
+from functools import cached_property
 
 from PySide6.QtWidgets import QStackedWidget, QTabBar
 
@@ -18,14 +19,20 @@ class EvaluateView(View):
         super().__init__(session)
         self._exporter = session.jobs.worker("evaluation export", shown=True)
         self.scores = Scores(session)
-        self.studies = Studies(session, lambda: self.scores.request.vectors)
         self.tabs, self._pages = QTabBar(), QStackedWidget()
-        for title, page in (("Scores", self.scores), ("Studies", self.studies)):
-            self.tabs.addTab(title)
-            self._pages.addWidget(page)
+        self.tabs.addTab("Scores")
+        self.tabs.addTab("Studies")
+        self._pages.addWidget(self.scores)
         self.tabs.currentChanged.connect(self._switch)
         bar = row(self.tabs, None, self.scores.controls, button("Export…", self.export, "export"))
         self.setLayout(column(bar, (self._pages, 1), margin=GAP, gap=GAP - 2))
+
+    @cached_property
+    def studies(self) -> Studies:
+        """Made when first wanted: making both pages at once would hold the window too long."""
+        studies = Studies(self.session, lambda: self.scores.request.vectors)
+        self._pages.addWidget(studies)
+        return studies
 
     def export(self) -> None:
         """A figure holds the charts on screen, and TREC files the chosen method's rankings."""
@@ -44,5 +51,5 @@ class EvaluateView(View):
             )
 
     def _switch(self, number: int) -> None:
-        self._pages.setCurrentIndex(number)
+        self._pages.setCurrentWidget(self.studies if number else self.scores)
         self.scores.controls.setVisible(number == 0)

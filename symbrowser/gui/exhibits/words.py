@@ -124,7 +124,7 @@ class StatesView(ExhibitView[States]):
         # Of hundreds of rows only those in use are drawn, in the order of the states that use them most.
         weights = exhibit.weights[:, exhibit.weights.max(axis=0) >= 0.05 * exhibit.weights.max()]
         self._weights.show_values(
-            weights[:, np.argsort(weights.argmax(axis=0))].T, "State", "Gaussians in use"
+            weights[:, np.argsort(weights.argmax(axis=0))].T, exhibit.x_label, exhibit.y_label
         )
 
 

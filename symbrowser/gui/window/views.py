@@ -8,7 +8,6 @@ from typing import Any
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget
 
-from symbrowser.gui.jobs import Job
 from symbrowser.gui.session import Session
 from symbrowser.gui.view import View
 from symbrowser.gui.widgets.controls import placeholder
@@ -48,27 +47,20 @@ class Views(QStackedWidget):
     def current(self) -> View | None:
         return self.views.get(self.name)
 
-    def preload(self) -> None:
-        """Use the time that the user spends on the start screen."""
+    def preload(self, then: Callable[[], object]) -> None:
+        """Make the Search view before any job competes with that for the interpreter."""
 
-        def prepare(job: Job) -> None:
-            _view_class("Search")
-            job("Preparing", 0, 0)
-            from symbrowser.samples.warming import warm_up
+        def make(view_class: type[View]) -> None:
+            self._make("Search", view_class)
+            then()
 
-            warm_up(job)
-
-        preloader = self._session.jobs.worker("preload")
-        self._session.indexer.busy_changed.connect(preloader.cancel)
-        preloader.start(prepare, lambda _: None)
+        self._session.jobs.worker("preload").start(lambda _: _view_class("Search"), make)
 
     def switch_to(self, name: str, then: Callable[[Any], object] = lambda _: None) -> None:
         """Show a view, then call `then` with it."""
 
         def make(view_class: type[View]) -> None:
-            self.views[name] = view_class(self._session)
-            self.addWidget(self.views[name])
-            self.made.emit(self.views[name])
+            self._make(name, view_class)
             # Making a view and first showing it are both slow, so the window gets a turn between them.
             self._importer.start(lambda _: None, show)
 
@@ -90,6 +82,12 @@ class Views(QStackedWidget):
         """Act in the present view if it takes queries, else in the one that suits the collection."""
         usual = "Pages" if self._session.holds_pages else "Search"
         self.switch_to(self.name if self.current and self.current.takes_queries else usual, then)
+
+    def _make(self, name: str, view_class: type[View]) -> None:
+        if name not in self.views:
+            self.views[name] = view_class(self._session)
+            self.addWidget(self.views[name])
+            self.made.emit(self.views[name])
 
 
 def _view_class(name: str) -> type[View]:

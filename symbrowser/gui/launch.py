@@ -39,7 +39,7 @@ def launch(collection: Path | None) -> NoReturn:
 def open_window(collection: Path | None = None) -> "MainWindow":
     """Set the process up for a responsive window, and show it."""
     _check_system()
-    from PySide6.QtCore import QTimer, qInstallMessageHandler
+    from PySide6.QtCore import Qt, QTimer, qInstallMessageHandler
     from PySide6.QtWidgets import QApplication
 
     from symbrowser.gui.window.main_window import MainWindow
@@ -57,6 +57,9 @@ def open_window(collection: Path | None = None) -> "MainWindow":
     collector = QTimer(application, interval=_COLLECT_EVERY_MS)
     collector.timeout.connect(lambda: gc.collect(1))
     collector.start()
+    # A full collection is a noticeable pause, so it waits until the user is in another program.
+    active = Qt.ApplicationState.ApplicationActive
+    application.applicationStateChanged.connect(lambda state: state == active or gc.collect())
 
     window = MainWindow()
     sys.excepthook = lambda _kind, error, _trace: window.banner.show_error(error)

@@ -20,7 +20,7 @@ class View(QWidget):
     """Asks the window to let the user choose an image file as the query."""
 
     takes_queries = False
-    """Whether `ask_with`, `new_sketch` and `step` come to this view while it is shown."""
+    """Whether `ask_with`, `new_sketch`, `step` and `name_query` come to this view while it is shown."""
 
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -35,6 +35,9 @@ class View(QWidget):
 
     def step(self, direction: int) -> None:
         """Go back (-1) or forward (1) through past queries (Alt+Left, Alt+Right)."""
+
+    def name_query(self) -> None:
+        """Let the user name what the query has found (F2)."""
 
     def export(self) -> None:
         """Export what is on screen (Ctrl+E)."""

@@ -169,3 +169,11 @@ def test_a_cancelled_search_is_never_exported_and_can_be_asked_again(pages, box,
     pages.state.open(search)
     settle(window)
     assert len(pages.marks()) == 4
+
+
+def test_f2_names_the_search_without_leaving_the_page(pages, box, window, settle):
+    box(MOTORS[0])
+    press(pages.page.canvas, "F2")
+    QTest.keyClicks(window.focusWidget(), "motor\r")
+    settle(window)
+    assert (window.views.name, pages.state.review.search.name) == ("Pages", "motor")

@@ -64,6 +64,15 @@ def test_filtering_clicking_and_going_back(window, search, settle):
         assert listed(search)[0].picture.name == expected
 
 
+def test_the_keys_judge_hits_straight_after_opening_or_clicking(window, search, settle):
+    assert window.focusWidget() is search.results.grid
+    search.gallery.filter.setFocus()
+    click_card(search.gallery.grid, 5)
+    settle(window)
+    press(window.focusWidget(), "X")
+    assert list(search.state.verdicts.values()) == [False]
+
+
 def test_several_examples_form_one_query(window, search, settle):
     choose_in(search.gallery.classes, "stairs")
     click_card(search.gallery.grid, 0, Qt.KeyboardModifier.ControlModifier)

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QSlider
 from symbrowser.collection.model import Item
 from symbrowser.gui.pages.state import PagesState
 from symbrowser.gui.theme import faded, theme
-from symbrowser.gui.widgets.card import Card
+from symbrowser.gui.widgets.card import Card, short_name
 from symbrowser.gui.widgets.card_grid import CardGrid
 from symbrowser.gui.widgets.controls import ElidedLabel, Panel, allow, counted, label, row, tipped, tool
 from symbrowser.spotting.review import Spot
@@ -181,7 +181,7 @@ class HitsPanel(Panel):
             item,
             title=f"{spot.rank:,}",
             detail="" if status == "added" else f"{spot.score:.2f}",
-            subtitle=status if status in ("in legend", "added") else spot.page.rpartition("/")[2],
+            subtitle=status if status in ("in legend", "added") else short_name(spot.page),
             right=right,
             verdict=spot.verdict,
             tip="\n".join(filter(None, facts)),

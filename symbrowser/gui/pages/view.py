@@ -25,7 +25,7 @@ from symbrowser.spotting.counting import Mark, marks_of
 from symbrowser.spotting.exports import FORMATS, export_marks
 from symbrowser.spotting.searches import Search
 
-_HIT_SHARE = 0.76
+_HIT_SHARE = 0.9
 _VERDICT_KEYS = {Qt.Key.Key_Return: True, Qt.Key.Key_Enter: True, Qt.Key.Key_X: False}
 
 
@@ -71,6 +71,10 @@ class PagesView(View):
 
     def step(self, direction: int) -> None:
         self.state.step(direction)
+
+    def name_query(self) -> None:
+        self.example.name.setFocus()
+        self.example.name.selectAll()
 
     def marks(self) -> list[Mark] | None:
         """Return what is boxed on screen, on all pages; None until that is complete."""

@@ -10,7 +10,7 @@ from symbrowser.gui.search.gallery import item_menu
 from symbrowser.gui.search.map import MapCanvas
 from symbrowser.gui.search.state import SearchState
 from symbrowser.gui.search.waiting import Waiting
-from symbrowser.gui.widgets.card import Card
+from symbrowser.gui.widgets.card import Card, short_name
 from symbrowser.gui.widgets.card_grid import CardGrid
 from symbrowser.gui.widgets.controls import ElidedLabel, Panel, allow, counted, label, row, tipped, tool
 
@@ -131,7 +131,7 @@ class ResultsPanel(Panel):
             hit.item,
             title=f"{hit.rank:,}",
             detail=f"{hit.score:.3f}",
-            subtitle=f"“{name}”" if name else _short_name(hit.item.name, hit.item.label),
+            subtitle=f"“{name}”" if name else short_name(hit.item.name, hit.item.label),
             right=right,
             verdict=self._state.verdicts.get(hit.digest),
             tip="\n".join(filter(None, facts)),
@@ -145,9 +145,3 @@ class ResultsPanel(Panel):
         if self._answer and (number := self.grid.number_at(at)) >= 0:
             menu = item_menu(self._state, self._answer.hit(number).item, self.grid)
             menu.popup(self.grid.viewport().mapToGlobal(at))
-
-
-def _short_name(name: str, label: str | None) -> str:
-    stem = name.rpartition("/")[2]
-    stem = stem if "#" in stem else stem.rpartition(".")[0] or stem
-    return stem if label is None or label in stem else f"{label} · {stem}"

@@ -31,6 +31,7 @@ class SearchView(View):
         self.inspector = InspectorPanel(self.state)
         self.curve = CurvePanel(self.state)
         self._exporter = session.jobs.worker("export", shown=True)
+        self._was_answered = False
         middle = holder(column(self.query, (self.results, 1)))
         side = splitter("search side", (self.inspector, 8), (self.curve, 3), vertical=True)
         self.setLayout(column(splitter("search", (self.gallery, 20), (middle, 48), (side, 32)), margin=GAP))
@@ -38,8 +39,9 @@ class SearchView(View):
         self.results.selected.connect(session.jobs.deferred(_INSPECT_MS, self._inspect))
         for widget in (self.query, side):  # the map needs their room
             self.results.map_switch.toggled.connect(widget.setHidden)
+        self.gallery.grid.clicked.connect(lambda: self.results.grid.setFocus())
         self.curve.pointed.connect(self.results.grid.mark)
-        self.state.answered.connect(self._report_time)
+        self.state.answered.connect(self._follow_answer)
         session.setup_changed.connect(self._follow_kind)
         self._follow_kind()
         self.state.start()
@@ -53,6 +55,9 @@ class SearchView(View):
 
     def step(self, direction: int) -> None:
         self.state.step(direction)
+
+    def name_query(self) -> None:
+        self.results.name_accepted()
 
     def export(self) -> None:
         answer, names = self.state.answer, self.state.names
@@ -88,5 +93,10 @@ class SearchView(View):
         for grid in (self.gallery.grid, self.results.grid):
             grid.set_card_size(aspect=WORD_ASPECT if self.session.kind == "words" else 1.0)
 
-    def _report_time(self) -> None:
+    def _follow_answer(self) -> None:
+        focus = self.window().focusWidget()
+        first = self.state.answer and not self._was_answered and self.isVisible()
+        if first and not (focus and self.isAncestorOf(focus)):
+            self.results.grid.setFocus()  # so that Enter and X work with no click first
+        self._was_answered = self.state.answer is not None
         self.timed.emit(self.state.answer.seconds if self.state.answer else 0.0)

@@ -86,6 +86,7 @@ class TourBar(Panel):
             self._script = script
         else:
             self._stop()
+            self.next.setFocus()
 
     def _perform(self, step: Step) -> Iterator[None]:
         session = self._session

@@ -1,5 +1,6 @@
 """One picture with its captions and marks, and how it is painted."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -24,6 +25,7 @@ _SPACING = 3
 _PADDING = 5
 INSET = _SPACING + _PADDING
 _BUTTON = 22
+_DETAIL_MARK = " · "
 _THUMBNAIL_STEP = 24
 
 
@@ -39,6 +41,12 @@ class Card:
     """Whether the labels say that it is a right answer."""
     verdict: bool | None = None
     tip: str = ""
+
+
+def short_name(name: str, label: str | None = None) -> str:
+    """Return an item's name without folders or suffix, after its label unless it repeats that."""
+    stem = re.sub(r"\.\w+(?=$|[#@])", "", name.rpartition("/")[2])
+    return stem if label is None or label in stem else f"{label}{_DETAIL_MARK}{stem}"
 
 
 def verdict_buttons(cell: QRect) -> dict[bool, QRect]:
@@ -109,7 +117,9 @@ class CardPainter(QStyledItemDelegate):
         colours, metrics = theme.colours, self._grid.fontMetrics()
         painter.setPen(QColor(colours.muted))
         painter.drawText(line, Qt.AlignmentFlag.AlignRight, card.detail)
-        subtitle = metrics.elidedText(card.subtitle, Qt.TextElideMode.ElideRight, line.width())
+        fits = metrics.horizontalAdvance(card.subtitle) <= line.width()
+        subtitle = card.subtitle if fits else card.subtitle.partition(_DETAIL_MARK)[0]
+        subtitle = metrics.elidedText(subtitle, Qt.TextElideMode.ElideRight, line.width())
         painter.drawText(line.translated(0, line.height()), Qt.AlignmentFlag.AlignLeft, subtitle)
         painter.setPen(QColor(colours.text))
         if card.right is not None:

@@ -58,6 +58,9 @@ class CardGrid(QListView):
         self.setMouseTracking(True)
         self.viewport().setAttribute(Qt.WidgetAttribute.WA_Hover)
         self.doubleClicked.connect(lambda index: self.opened.emit(index.row()))
+        # The bar keeps its room, so that columns do not jump; with nothing to scroll it shows no handle.
+        self.verticalScrollBar().setEnabled(False)
+        self.verticalScrollBar().rangeChanged.connect(self._follow_range)
         thumbnails.arrived.connect(self.redraw)
 
     @property
@@ -176,6 +179,9 @@ class CardGrid(QListView):
 
     def keyboardSearch(self, search: str) -> None:
         """Letters are commands here, not a search."""
+
+    def _follow_range(self, _: int, highest: int) -> None:
+        self.verticalScrollBar().setEnabled(highest > 0)
 
     def _button_at(self, point: QPoint) -> bool | None:
         index = self.indexAt(point)

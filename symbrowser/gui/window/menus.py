@@ -95,7 +95,7 @@ class Menus:
         self._add(menu, "Quit", window.close, "Ctrl+Q", anytime=True)
 
     def _fill_query(self, menu: QMenu) -> None:
-        window, search = self._window, partial(self._in_view, "Search")
+        window = self._window
         self._add(menu, "From an image file…", window.arrivals.open_query, "Ctrl+I")
         self._add(menu, "Paste", window.arrivals.paste, "Ctrl+V")
         self._add(
@@ -116,7 +116,12 @@ class Menus:
         undo.setShortcuts(QKeySequence.StandardKey.Undo)
         redo.setShortcuts([QKeySequence("Ctrl+Shift+Z"), QKeySequence("Ctrl+Y")])
         menu.addActions([undo, redo])
-        self._add(menu, "Name the accepted hits…", search(lambda view: view.results.name_accepted()), "F2")
+        self._add(
+            menu,
+            "Name the accepted hits…",
+            partial(window.views.in_query_view, lambda view: view.name_query()),
+            "F2",
+        )
         self._add(menu, "Cancel", window.escape, "Esc", anytime=True)
 
     def _fill_dictionary(self, menu: QMenu) -> None:

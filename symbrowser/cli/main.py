@@ -1,6 +1,7 @@
 """Picks the subcommand, and turns every failure into one line and an exit status."""
 
 import argparse
+import gc
 import importlib
 import io
 import os
@@ -57,6 +58,7 @@ def main(words: Sequence[str] | None = None) -> int:
 
 
 def _run_command(name: str, words: list[str]) -> None:
+    gc.set_threshold(50_000)  # the default rescans a large collection again and again while listing it
     command = importlib.import_module(f"symbrowser.cli.{name}")
     parser = _Parser(prog=f"symbrowser {name}", description=COMMANDS[name], allow_abbrev=False)
     command.add_arguments(parser)

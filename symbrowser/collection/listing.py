@@ -15,6 +15,7 @@ from symbrowser.collection.model import Skipped
 from symbrowser.core.errors import ImageError
 
 _CLUTTER = frozenset({"thumbs.db", "desktop.ini", "__macosx", "@eadir"})
+_FOLDER_END = "\1"
 _DIGITS = re.compile(r"[0-9]+")
 
 
@@ -66,9 +67,14 @@ def without_suffix(name: str) -> str:
     return head if dot and "/" not in tail else name
 
 
-def natural_key(name: str) -> tuple[str, str]:
+def natural_key(name: str) -> str:
     """Order names as people do: 2r, 2v, 10r, whatever the case, and folder by folder."""
-    return _DIGITS.sub(lambda run: run[0].zfill(20), name.casefold()).replace("/", "\0"), name
+    # One string, not a tuple: sorting holds the interpreter, and compares strings several times faster.
+    return f"{_DIGITS.sub(_padded, name.casefold().replace('/', _FOLDER_END))}\0{name}"
+
+
+def _padded(digits: re.Match[str]) -> str:
+    return digits[0].zfill(20)
 
 
 def list_folder(root: Path, skipped: list[Skipped], *, depth: int | None = None) -> Iterator[File]:

@@ -63,7 +63,7 @@ def ranked(scores: Array, relevant: Array, ties: Array | None = None) -> Array:
     Equal scores go by ascending `ties`, such as digests of the pixels, or else by a fixed shuffle. Items
     equal in both are copies of one image, and the wrong ones go first.
     """
-    ties = np.random.default_rng(0).permutation(len(scores)) if ties is None else ties
+    ties = _shuffle(len(scores)) if ties is None else ties
     return np.lexsort((relevant, ties, -np.asarray(scores, float)))
 
 
@@ -74,4 +74,14 @@ def curve_of(verdicts: Array) -> Curve:
 
 def query_curve(scores: Array, relevant: Array, ties: Array | None = None) -> Curve:
     """Measure one query, given a score and a truth value for each item other than the query itself."""
-    return curve_of(np.asarray(relevant)[ranked(scores, relevant, ties)])
+    scores, relevant = np.asarray(scores, float), np.asarray(relevant, bool)
+    ties = _shuffle(len(scores)) if ties is None else ties
+    # Only the relevant items and their equals need ranking; it is enough to count the others above them.
+    level = np.isin(scores, scores[relevant])
+    order = np.flatnonzero(level)[ranked(scores[level], relevant[level], ties[level])]
+    others_above = np.searchsorted(np.sort(-scores[~level]), -scores[order])
+    return Curve((np.arange(1, len(order) + 1) + others_above)[relevant[order]])
+
+
+def _shuffle(count: int) -> Array:
+    return np.random.default_rng(0).permutation(count)

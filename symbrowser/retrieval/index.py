@@ -67,6 +67,11 @@ class Index:
     def digests(self) -> Array:
         return self.survey.digests
 
+    @cached_property
+    def labels(self) -> Array:
+        """Each item's label or None, for comparing all at once."""
+        return np.array([item.label for item in self.items], object)
+
     @property
     def skipped(self) -> list[Skipped]:
         return self.survey.skipped

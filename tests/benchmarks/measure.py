@@ -1,12 +1,16 @@
 """What every benchmark shares."""
 
-import os
 import subprocess
 import sys
 import time
 from typing import NamedTuple
 
-COMMAND = (sys.executable, "-m", "symbrowser")
+# Linux only; getrusage would include the peak of the process that started the command.
+_MEASURED = """
+import atexit, sys
+atexit.register(lambda: print(open("/proc/self/status").read(), file=sys.stderr))
+import symbrowser.__main__
+"""
 
 
 class Row(NamedTuple):
@@ -28,10 +32,9 @@ def seconds(action):
 
 
 def run_command(*words):
-    """Run the real command, and return its seconds and its peak memory in GB (on Linux)."""
+    """Run the real command in a fresh process, and return its seconds and its peak memory in GB."""
     start = time.perf_counter()
-    with subprocess.Popen([*COMMAND, *map(str, words)], stdout=subprocess.DEVNULL) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"symbrowser {words[0]} failed")
-    return time.perf_counter() - start, usage.ru_maxrss * 1024 / 1e9
+    done = subprocess.run([sys.executable, "-c", _MEASURED, *map(str, words)], capture_output=True, text=True)
+    if done.returncode:
+        sys.exit(done.stderr)
+    return time.perf_counter() - start, int(done.stderr.rpartition("VmHWM:")[2].split()[0]) * 1024 / 1e9

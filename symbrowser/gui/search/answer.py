@@ -149,4 +149,4 @@ def _sharing_label(index: Index, label: str | None, *, typed: bool) -> Array | N
         return None
     if typed:
         return np.array([(item.label or "").casefold() == label.casefold() for item in index.items])
-    return np.array([item.label == label for item in index.items])
+    return np.asarray(index.labels == label)

@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
 
 from symbrowser.collection.annotations.table import PLACE_HEADINGS
 from symbrowser.collection.documents import DocumentError, read_xml
@@ -60,9 +61,10 @@ def from_folders(names: Sequence[str], documents: Sequence[File], notes: list[st
 def from_names(names: Sequence[str], documents: Sequence[File], notes: list[str]) -> Labels:
     """Label `bird02` as `bird` and `device0-12` as `device0`, if nearly all names are of that sort."""
     labels, misses = {}, 0
+    says_nothing = cache(lambda stem: _SAYS_NOTHING.fullmatch(stem[:40]))
     for name in names:
         found = _NUMBERED.fullmatch(without_suffix(name.rpartition("/")[2]))
-        if found and not _SAYS_NOTHING.fullmatch(found[1][:40]) and "#" not in name:
+        if found and not says_nothing(found[1]) and "#" not in name:
             labels[name] = found[1]
         elif (misses := misses + 1) > 0.1 * len(names):
             return {}

@@ -79,10 +79,9 @@ def _padded(digits: re.Match[str]) -> str:
 
 def list_folder(root: Path, skipped: list[Skipped], *, depth: int | None = None) -> Iterator[File]:
     """Yield the files under a folder, following links but never in a circle; add what cannot be read."""
-    pending: list[tuple[str, str, tuple[str, ...]]] = [(str(root), "", ())]
+    pending: list[tuple[str, str, tuple[str, ...]]] = [(str(root), "", (os.path.realpath(root),))]
     while pending:
-        folder, prefix, above = pending.pop()
-        real = os.path.realpath(folder)
+        folder, prefix, (*above, real) = pending.pop()
         if real in above or (depth is not None and len(above) > depth):
             continue
         try:
@@ -94,7 +93,9 @@ def list_folder(root: Path, skipped: list[Skipped], *, depth: int | None = None)
                     if os.path.isfile(entry) if entry.is_symlink() else entry.is_file():  # noqa: PTH113
                         yield File(name, entry.path)
                     elif Path(entry).is_dir():
-                        pending.append((entry.path, name + "/", (*above, real)))
+                        # Resolving a path is slow, and only a link can lead somewhere else.
+                        target = os.path.realpath(entry) if entry.is_symlink() else real + os.sep + entry.name
+                        pending.append((entry.path, name + "/", (*above, real, target)))
                     else:
                         skipped.append(Skipped(name, "it is a broken link or not an ordinary file"))
         except OSError as error:

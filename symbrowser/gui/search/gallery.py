@@ -10,6 +10,8 @@ from symbrowser.gui.widgets.card import Card
 from symbrowser.gui.widgets.card_grid import CardGrid
 from symbrowser.gui.widgets.controls import STRETCH, Panel, allow, label, narrow_combo, row
 
+_LIST_MS = 60
+
 
 class GalleryPanel(Panel):
     def __init__(self, state: SearchState) -> None:
@@ -37,7 +39,10 @@ class GalleryPanel(Panel):
         self.grid.picked.connect(self._pick)
         self.grid.opened.connect(self._pick)
         self.grid.customContextMenuRequested.connect(self._offer_menu)
-        self._session.collection_changed.connect(self._follow_collection)
+        # Laying out 100,000 cards gets a turn of its own, after the window has drawn the rest.
+        self._session.collection_changed.connect(
+            self._session.jobs.deferred(_LIST_MS, self._follow_collection)
+        )
         self._session.index_changed.connect(self._list_items)
         state.judged.connect(self.grid.redraw)
         self._follow_collection()

@@ -46,3 +46,6 @@ def test_f1_shows_the_manual_and_follows_its_links(window):
     manual = window.findChild(Manual)
     manual.page.anchorClicked.emit(QUrl("window.md"))
     assert manual.page.toPlainText().startswith("The window")
+    document = manual.page.document()
+    heading_after_the_picture = document.find("Asking").block()
+    assert document.documentLayout().blockBoundingRect(heading_after_the_picture).top() > 400

@@ -65,4 +65,5 @@ class Manual(QDialog):
                 style.setTopMargin(8)
                 style.setBottomMargin(8)
                 frame.setFormat(style)
+        document.markContentsDirty(0, document.characterCount())  # it was laid out before it had its pictures
         self.page.moveCursor(QTextCursor.MoveOperation.Start)

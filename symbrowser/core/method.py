@@ -8,6 +8,7 @@ from typing import ClassVar, Generic, Literal, TypeVar
 import numpy as np
 
 from symbrowser.core.arrays import Array, Arrays, Codes, Image
+from symbrowser.core.errors import UsageError
 from symbrowser.core.exhibits import Atoms, Exhibit, Place
 from symbrowser.core.progress import Progress
 
@@ -16,6 +17,11 @@ F = TypeVar("F")
 
 Kind = Literal["symbols", "words"]
 KINDS: tuple[Kind, ...] = ("symbols", "words")
+
+
+def check_kind(kind: str | None) -> None:
+    if kind is not None and kind not in KINDS:
+        raise UsageError(f"There is no kind '{kind}': choose {' or '.join(KINDS)}.")
 
 
 @dataclass(frozen=True)

@@ -47,10 +47,8 @@ class Session(QObject):
     index_changed = Signal()
     setup_changed = Signal()
     pose_changed = Signal()
-    item_asked = Signal(int)
-    """Emit with a position in `index.items` to query with that item in the Search view."""
-    outside_asked = Signal(object)
-    """Likewise with any `Item`, or with a typed word."""
+    query_asked = Signal(object)
+    """Emit with an `Item`, or a typed word, to query with it in the Search view."""
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)

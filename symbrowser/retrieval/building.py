@@ -11,7 +11,7 @@ from symbrowser.collection.model import Collection
 from symbrowser.core.arrays import Arrays, Codes
 from symbrowser.core.errors import SymbrowserError, UsageError
 from symbrowser.core.files import StrPath
-from symbrowser.core.method import KINDS, Kind, Method
+from symbrowser.core.method import Kind, Method, check_kind
 from symbrowser.core.parallel import one_native_thread
 from symbrowser.core.parameters import Stage, settings_of
 from symbrowser.core.progress import SILENT, Progress
@@ -99,8 +99,7 @@ def _choose_method(
     settings: Settings | None,
     dictionary: Dictionary | None,
 ) -> tuple[str, Method[Any]]:
-    if kind is not None and kind not in KINDS:
-        raise UsageError(f"There is no kind '{kind}': choose {' or '.join(KINDS)}.")
+    check_kind(kind)
     name = name or (dictionary.method if dictionary else DEFAULTS[kind or guess_kind(collection)])
     if kind not in (None, entry_named(name).kind):
         raise UsageError(f"{name} is a method for {entry_named(name).kind}: choose one for {kind}.")

@@ -14,7 +14,7 @@ from symbrowser.core.errors import ImageError, SymbrowserError, UsageError
 from symbrowser.core.exhibits import Exhibit
 from symbrowser.core.files import StrPath
 from symbrowser.core.geometry import Box
-from symbrowser.core.method import KINDS, Kind
+from symbrowser.core.method import Kind, check_kind
 from symbrowser.core.parallel import one_native_thread
 from symbrowser.core.progress import SILENT, Progress
 from symbrowser.methods.table import entry_named
@@ -138,8 +138,7 @@ def index_pages(
     `kind` is guessed from the pages if absent. The other options choose how words are ranked, as in
     `build_index`; symbols are matched on the page itself, with no method to choose.
     """
-    if kind is not None and kind not in KINDS:
-        raise UsageError(f"There is no kind '{kind}': choose {' or '.join(KINDS)}.")
+    check_kind(kind)
     if method or settings or dictionary:
         if kind == "symbols" or (method and entry_named(method).kind == "symbols"):
             raise UsageError(

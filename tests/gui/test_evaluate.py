@@ -57,11 +57,11 @@ def test_scores_come_unasked_and_other_methods_join_them(window, view, settle):
 def test_the_worst_query_is_one_click_from_search(window, view, settle):
     grid, asked = view.scores.details.extremes, []
     worst = max(number for number in range(grid.count) if grid.card_at(number).right is None)
-    window.session.item_asked.connect(asked.append)
+    window.session.query_asked.connect(asked.append)
     click_card(grid, worst)
     settle(window)
     assert window.views.name == "Search"
-    assert [window.session.index.items[position] for position in asked] == [grid.card_at(worst).picture]
+    assert asked == [grid.card_at(worst).picture]
 
 
 def test_bad_vectors_are_reported_and_taken_off_again(window, view, settle, choose, tmp_path):

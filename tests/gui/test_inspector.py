@@ -93,7 +93,7 @@ def test_a_place_that_uses_an_atom_is_one_double_click_from_a_search(window, sea
     view = window.views.current
     click_card(view.atoms.grid, 3)
     settle(window)
-    position = view.places.places[1].position
+    position = window.session.index.items.index(view.places.places[1].item)
     double_click_card(view.places.grid, 1)
     settle(window)
     assert window.views.current is search

@@ -6,6 +6,7 @@ import numpy as np
 from PySide6.QtCore import QRectF, QSize
 from PySide6.QtGui import QPainter, QPixmap
 
+from symbrowser.collection.model import Item
 from symbrowser.core.arrays import Image
 from symbrowser.core.parallel import one_native_thread
 from symbrowser.gui.pictures import resized_within, to_pixmap
@@ -23,7 +24,7 @@ _PIXELS = 320
 
 @dataclass(frozen=True)
 class _Use:
-    position: int
+    item: Item
     image: Image
     area: QRectF
     """As shares of the image's width and height."""
@@ -48,7 +49,7 @@ class PlacesPanel(Panel):
         self._title = ElidedLabel(role="heading")
         self._worker = session.jobs.worker("places")
         self.fill(self._title, (self.grid, 1))
-        self.grid.opened.connect(lambda number: session.item_asked.emit(self.places[number].position))
+        self.grid.opened.connect(lambda number: session.query_asked.emit(self.places[number].item))
 
     def follow(self, atom: int, name: str) -> None:
         index = self._session.index
@@ -59,11 +60,11 @@ class PlacesPanel(Panel):
         )
         if index and atom >= 0:
             self.grid.set_card_size(aspect=WORD_ASPECT if index.kind == "words" else 1.0)
-            self._worker.start(lambda _: _find_uses(index, atom), lambda found: self._show(index, found))
+            self._worker.start(lambda _: _find_uses(index, atom), self._show)
 
-    def _show(self, index: Index, uses: list[_Use]) -> None:
+    def _show(self, uses: list[_Use]) -> None:
         def card(number: int) -> Card:
-            item = index.items[uses[number].position]
+            item = uses[number].item
             return Card(
                 uses[number].draw, item.label or item.name, tip=f"{item.name}\nDouble-click to search with it"
             )
@@ -76,7 +77,8 @@ def _find_uses(index: Index, atom: int) -> list[_Use]:
     uses = []
     with one_native_thread():
         for place in index.places(atom, _PLACES):
-            image = index.items[place.item].load()
+            item = index.items[place.item]
+            image = item.load()
             shares = np.divide(place.box, image.shape[::-1] * 2)
-            uses.append(_Use(place.item, resized_within(image, _PIXELS, _PIXELS), QRectF(*shares)))
+            uses.append(_Use(item, resized_within(image, _PIXELS, _PIXELS), QRectF(*shares)))
     return uses

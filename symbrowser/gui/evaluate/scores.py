@@ -8,7 +8,6 @@ from pathlib import Path
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QMenu, QPushButton, QStackedWidget, QWidget
 
-from symbrowser.collection.model import Item
 from symbrowser.evaluation.comparison import Comparison, compare, comparison_report, vector_names
 from symbrowser.evaluation.report import Chart, Lines, Report
 from symbrowser.evaluation.retrieval import Evaluation
@@ -64,7 +63,7 @@ class Scores(QStackedWidget):
         self.addWidget(splitter("evaluate", (left, 1), (Panel(self.details), 1)))
 
         self.table.picked.connect(self._set_focus)
-        self.details.asked.connect(self._search_with)
+        self.details.asked.connect(session.query_asked)
         self._worker.cancelled.connect(self._on_cancelled)
         session.collection_changed.connect(lambda: self.change(Comparison()))
         session.index_changed.connect(self._on_index)
@@ -175,14 +174,6 @@ class Scores(QStackedWidget):
             self.details.show_judged(
                 self._judged, number, self.report.tables[1], wide=self._session.kind == "words"
             )
-
-    def _search_with(self, subject: Item | str) -> None:
-        items = self._session.index.items if self._session.index else []
-        position = next((number for number, item in enumerate(items) if item is subject), None)
-        if position is None:
-            self._session.outside_asked.emit(subject)
-        else:
-            self._session.item_asked.emit(position)
 
     def _fill_methods(self, menu: QMenu) -> None:
         menu.clear()

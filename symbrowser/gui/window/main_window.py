@@ -55,8 +55,7 @@ class MainWindow(QMainWindow):
         self.session.jobs.noted.connect(self.banner.show_remark)
         self.session.jobs.failed.connect(self.banner.show_error)
         self.session.collection_changed.connect(self._follow_collection)
-        self.session.item_asked.connect(self._ask_item)
-        self.session.outside_asked.connect(self._ask)
+        self.session.query_asked.connect(self._ask)
         self.views.made.connect(self._adopt)
         self.views.switched.connect(self._follow_view)
 
@@ -105,10 +104,6 @@ class MainWindow(QMainWindow):
             if not collection.synthetic:
                 remember_collection(collection.path)
             self.views.switch_to("Pages" if self.session.holds_pages else "Search")
-
-    def _ask_item(self, position: int) -> None:
-        if index := self.session.index:
-            self._ask(index.items[position])
 
     def _ask(self, query: Item | str) -> None:
         if isinstance(query, str):

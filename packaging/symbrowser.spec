@@ -24,7 +24,11 @@ analysis = Analysis(
     [str(root / "symbrowser" / "__main__.py")],
     pathex=[str(root)],
     hiddenimports=modules,
-    datas=[(str(root / "resources"), "symbrowser/_resources"), *collect_data_files("HersheyFonts")],
+    datas=[
+        (str(root / "resources"), "symbrowser/_resources"),
+        (str(root / "symbrowser" / "__init__.pyi"), "symbrowser"),
+        *collect_data_files("HersheyFonts"),
+    ],
     # Numba finds its cached kernels by their source files, and the index cache is keyed by the source too.
     module_collection_mode={"symbrowser": "py"},
     hooksconfig={"matplotlib": {"backends": ["Agg", "PDF", "SVG"]}},

@@ -5,7 +5,7 @@ from PIL import Image
 
 from symbrowser.core.errors import Cancelled
 from symbrowser.core.progress import Progress
-from symbrowser.samples.symbols import draw_symbol
+from symbrowser.samples.symbol_sample import draw_symbol
 from symbrowser.synthesis.degradation import Degradation, degrade
 from symbrowser.synthesis.hands import random_hand, write_word
 

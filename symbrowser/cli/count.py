@@ -1,55 +1,53 @@
 """`symbrowser count`."""
 
 from argparse import ArgumentParser, Namespace
-from dataclasses import replace
 from pathlib import Path
 
 from symbrowser.cli import options
 from symbrowser.cli.output import TerminalProgress, print_rows, report_skipped, tell
-from symbrowser.cli.spot import add_pages, export_to, pages_from
-from symbrowser.collection.opening import open_collection
+from symbrowser.cli.workspace import Run
 from symbrowser.core.errors import UsageError
-from symbrowser.spotting.counting import count_legend
-from symbrowser.spotting.legends import LEGEND_FOLDER, legend_of, own_searches
-from symbrowser.spotting.searches import resumed
+from symbrowser.export.hits import Results
+from symbrowser.project.legend_files import load_legend
+from symbrowser.search.counting import count_legend
+from symbrowser.search.legends import LEGEND_FOLDER
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    add_pages(parser)
+    options.add_pages(parser)
     parser.add_argument(
         "legend",
         metavar="LEGEND",
         type=Path,
         nargs="?",
-        help=f"a folder of named images (default: a '{LEGEND_FOLDER}' folder among the pages, and the "
-        "searches named in the window)",
+        help="a folder of named images, a .symlegend or another project (default: a "
+        f"'{LEGEND_FOLDER}' folder among the pages, and the project's named searches)",
     )
     parser.add_argument(
         "--boxes", action="store_true", help="the legend is the named boxes on LEGEND's pages"
     )
+    parser.add_argument("--cutouts", action="store_true", help="each image is one symbol or word, not a page")
 
 
 def run(arguments: Namespace) -> None:
-    if arguments.legend:
-        legend, skipped = legend_of(open_collection(arguments.legend, boxes=arguments.boxes))
-        index = pages_from(arguments)
-        legend = [replace(resumed(search), name=search.name) for search in legend]
-    else:
-        index = pages_from(arguments)
-        searches, skipped = own_searches(index.collection, index.digests)
-        legend = [search for search in searches if search.name]
+    this = Run(arguments, pages=not arguments.cutouts, inputs=[arguments.legend])
+    entries, skipped = load_legend(arguments.legend, boxes=arguments.boxes) if arguments.legend else ([], [])
     report_skipped(skipped)
-    if not legend:
+    this.open()
+    project = this.project
+    if project.setup.pages is False and (this.names_a_project or not arguments.legend):
+        this.pages = False
+    this.index()
+    legend = project.adopt(entries)
+    if this.names_a_project or not arguments.legend:
+        given = {search.id for search in legend}
+        legend += [search for search in project.legend if search.id not in given]
+    if not legend and not any(remark.name for remark in project.remarks.values()):
         raise UsageError("There is no legend: give a folder of named images, or name a search in the window.")
-    legend = [search.posed(options.pose_from(arguments)) for search in legend]
-    if arguments.threshold is not None:
-        legend = [replace(search, threshold=arguments.threshold) for search in legend]
-    if any(search.verdicts for search in legend):
-        tell("The verdicts given in the window apply.")
-
+    legend = [search for _, search in this.prepared([(search.name, search) for search in legend])]
     with TerminalProgress() as progress:
-        counts = count_legend(index, legend, progress)
+        counts = count_legend(this.searcher, legend, progress, remarks=project.remarks)
     for warning in counts.warnings:
         tell(warning)
+    this.export(Results(this.searcher, counts.hits, counts.questions))
     print_rows(counts.header, counts.rows(), arguments.format)
-    export_to(arguments.export, index, counts.marks)

@@ -8,9 +8,9 @@ from symbrowser.cli import options, reports
 from symbrowser.cli.output import TerminalProgress, tell
 from symbrowser.collection.kinds import guess_kind
 from symbrowser.evaluation.bench import Protocol
-from symbrowser.evaluation.exports import REPORT_FORMATS, export
 from symbrowser.evaluation.studies import STUDIES, run_study
-from symbrowser.methods.table import METHODS, entry_named
+from symbrowser.export.report_files import REPORT_FORMATS, export_report
+from symbrowser.methods.registry import METHODS, entry_named
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -45,6 +45,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
+    reports.check_exports(arguments, REPORT_FORMATS)
     collection = options.collection_from(arguments)
     kinds = [entry_named(name).kind for name in arguments.method[:1]] or list(
         STUDIES[arguments.study].methods
@@ -58,7 +59,7 @@ def run(arguments: Namespace) -> None:
         arguments.repeats,
         arguments.max_items,
         arguments.full,
-        arguments.seed,
+        arguments.seed or 0,
     )
     report, previewed = None, protocol.repeats == 1
     try:
@@ -76,6 +77,6 @@ def run(arguments: Namespace) -> None:
             reports.print_report(report, arguments.format)
         raise
     assert report is not None
-    reports.print_report(report, arguments.format)
     for path in arguments.export:
-        export(path, report)
+        export_report(path, report)
+    reports.print_report(report, arguments.format)

@@ -6,6 +6,7 @@ import importlib
 import io
 import os
 import sys
+import warnings
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NoReturn
@@ -21,7 +22,7 @@ COMMANDS = {
     "query": "rank a collection against images or typed words",
     "spot": "find a symbol or word on whole pages",
     "count": "count a legend's symbols on each page",
-    "evaluate": "measure a method on a labelled collection",
+    "evaluate": "measure a method on labelled cut-outs or annotated pages",
     "experiment": "run one of the papers' studies",
     "cache": "show or clear the cache of indexes",
 }
@@ -37,6 +38,8 @@ def main(words: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if words is None else words)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
+    # A warning about odd metadata helps nobody: the pixels decode, or the file is reported.
+    warnings.filterwarnings("ignore", module=r"PIL\.")
     try:
         if words and words[0] in COMMANDS:
             _run_command(words[0], words[1:])
@@ -69,12 +72,14 @@ def _run_window(words: list[str]) -> NoReturn:
     listing = "\n".join(f"  {name:<12}{summary}" for name, summary in COMMANDS.items())
     parser = _Parser(
         prog="symbrowser",
-        usage="symbrowser [COLLECTION]\n       symbrowser COMMAND ...",
+        usage="symbrowser [COLLECTION | PROJECT]\n       symbrowser COMMAND ...",
         description="Find graphical symbols and handwritten words by example.",
         epilog=f"commands, each with its own --help:\n{listing}",
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
-    parser.add_argument("collection", metavar="COLLECTION", nargs="?", help="open this in the window")
+    parser.add_argument(
+        "collection", metavar="COLLECTION", nargs="?", help="open this, or a .symproject, in the window"
+    )
     parser.add_argument("--version", action="version", version=f"symbrowser {VERSION}")
     if words and not words[0].startswith("-") and not Path(words[0]).exists():
         parser.error(f"'{words[0]}' is neither a command nor a collection that exists")

@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 from symbrowser.cli.options import add_format
 from symbrowser.cli.output import print_rows
 from symbrowser.core.parameters import parameters_of
-from symbrowser.methods.table import METHODS, make_method
+from symbrowser.methods.registry import METHODS, make_method
 
 _COLUMNS = ("method", "kind", "parameter", "default", "allowed", "help")
 

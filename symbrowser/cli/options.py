@@ -1,19 +1,15 @@
 """The options that several commands share, and what they turn into."""
 
+import math
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable, Sequence
-from concurrent.futures import Executor
 from pathlib import Path
 
-from symbrowser.cli.output import TerminalProgress, report_skipped, tell
+from symbrowser.cli.output import TerminalProgress, tell
 from symbrowser.collection.model import Collection
 from symbrowser.collection.opening import open_collection
-from symbrowser.core.errors import UsageError
-from symbrowser.core.method import KINDS, Pose
-from symbrowser.methods.table import METHODS
-from symbrowser.retrieval.building import build_index
-from symbrowser.retrieval.index import Index
-from symbrowser.retrieval.query import Query, query_image
+from symbrowser.core.method import KINDS, Pose, Sizes
+from symbrowser.methods.registry import METHODS
 
 
 def at_least(lowest: int) -> Callable[[str], int]:
@@ -32,6 +28,20 @@ def _setting(text: str) -> tuple[str, str]:
     return name.strip(), value
 
 
+def _score(text: str) -> float:
+    if not math.isfinite(score := float(text)):
+        raise ArgumentTypeError(f"give a number, not '{text}'")
+    return score
+
+
+def _sizes(text: str) -> Sizes:
+    try:
+        smallest, largest = map(float, text.split(":"))
+    except ValueError:
+        raise ArgumentTypeError(f"write two numbers such as 0.5:2, not '{text}'") from None
+    return Sizes(smallest, largest)
+
+
 def add_collection(parser: ArgumentParser) -> None:
     parser.add_argument("collection", metavar="COLLECTION", type=Path, help="a folder, a zip or one file")
     parser.add_argument("--labels", metavar="SOURCE", help="where labels come from (default: detected)")
@@ -43,7 +53,7 @@ def add_kind(parser: ArgumentParser) -> None:
 
 
 def add_seed(parser: ArgumentParser) -> None:
-    parser.add_argument("--seed", metavar="N", type=at_least(0), default=0, help="default: 0")
+    parser.add_argument("--seed", metavar="N", type=at_least(0), help="default: 0")
 
 
 def add_settings(parser: ArgumentParser) -> None:
@@ -80,6 +90,49 @@ def add_text(parser: ArgumentParser) -> None:
     )
 
 
+def add_project(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--project",
+        metavar="FILE",
+        type=Path,
+        help="use this .symproject, making it if need be, and keep this run's choices in it "
+        "(default: read what the window saved for the collection)",
+    )
+
+
+def add_review(parser: ArgumentParser) -> None:
+    """Add what `query`, `spot` and `count` have in common."""
+    add_method(parser)
+    add_pose(parser)
+    add_project(parser)
+    parser.add_argument("--threshold", metavar="SCORE", type=_score, help="default: chosen for each search")
+    parser.add_argument(
+        "--verdicts", metavar="FILE", type=Path, help="apply a CSV of name,page,x,y,width,height,status"
+    )
+    parser.add_argument(
+        "--export",
+        metavar="FILE",
+        type=Path,
+        action="append",
+        default=[],
+        help="also write a table (.csv), crops (.zip), COCO (.json) or marked-up pages (.pdf); may repeat",
+    )
+
+
+def add_pages(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "collection", metavar="PAGES", type=Path, help="a folder, a zip, one file or a project"
+    )
+    add_review(parser)
+    parser.add_argument(
+        "--sizes",
+        metavar="SMALLEST:LARGEST",
+        type=_sizes,
+        help="of a symbol, as multiples of its example (default: 0.33:3)",
+    )
+    add_format(parser)
+
+
 def add_top(parser: ArgumentParser, default: int) -> None:
     parser.add_argument("--top", metavar="N", type=at_least(1), default=default, help=f"default: {default}")
 
@@ -92,15 +145,6 @@ def pose_from(arguments: Namespace) -> Pose:
     return Pose(rotation=not arguments.no_rotation, mirror=not arguments.no_mirror)
 
 
-def queries_from(arguments: Namespace) -> dict[str, Query]:
-    """Read the images and typed words, so that a bad one is refused before any indexing."""
-    queries = {name: Query((query_image(name),), pose=pose_from(arguments)) for name in arguments.images}
-    queries |= {word: Query(text=word, fonts=tuple(arguments.font)) for word in arguments.text}
-    if not queries:
-        raise UsageError("There is no query: give an IMAGE or --text WORD.")
-    return queries
-
-
 def collection_from(arguments: Namespace) -> Collection:
     with TerminalProgress() as progress:
         collection = open_collection(
@@ -109,23 +153,3 @@ def collection_from(arguments: Namespace) -> Collection:
     for note in collection.notes:
         tell(note)
     return collection
-
-
-def index_from(arguments: Namespace, *, retrain: bool = False, executor: Executor | None = None) -> Index:
-    """Build the index that `add_collection`'s and `add_method`'s options ask for."""
-    with TerminalProgress() as progress:
-        index = build_index(
-            collection_from(arguments),
-            arguments.method,
-            kind=arguments.kind,
-            settings=dict(arguments.settings),
-            dictionary=arguments.dictionary,
-            seed=arguments.seed,
-            retrain=retrain,
-            progress=progress,
-            executor=executor,
-        )
-    report_skipped(index.skipped)
-    if not (arguments.kind or arguments.method or arguments.dictionary):
-        tell(f"The images look like {index.kind}, so the method is {index.method_name}; --kind changes that.")
-    return index

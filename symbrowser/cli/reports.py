@@ -1,13 +1,13 @@
 """What `evaluate` and `experiment` share: their files and their printed tables."""
 
-from argparse import ArgumentParser
-from collections.abc import Callable, Mapping
+from argparse import ArgumentParser, Namespace
+from collections.abc import Mapping
 from pathlib import Path
 
 from symbrowser.cli.output import print_json, print_rows, tell
-from symbrowser.core.errors import UsageError
-from symbrowser.evaluation.exports import CSV_HEADER, as_json, check_format, csv_rows
-from symbrowser.evaluation.report import Report, Table
+from symbrowser.core.report import Report, Table
+from symbrowser.export.report_files import CSV_HEADER, as_json, csv_rows
+from symbrowser.export.targets import check_target, inputs_of
 
 
 def add_files(parser: ArgumentParser, formats: Mapping[str, str]) -> None:
@@ -23,24 +23,17 @@ def add_files(parser: ArgumentParser, formats: Mapping[str, str]) -> None:
         "-o",
         "--export",
         metavar="FILE",
-        type=_target(formats),
+        type=Path,
         action="append",
         default=[],
         help=f"also write this file; may repeat ({', '.join(formats)})",
     )
 
 
-def _target(formats: Mapping[str, str]) -> Callable[[str], Path]:
-    """Check a name before the work, which may take an hour, rather than after it."""
-
-    def checked(text: str) -> Path:
-        path = Path(text)
-        check_format(path, formats)
-        if not path.parent.is_dir():
-            raise UsageError(f"Cannot export to {path}: there is no folder {path.parent}. Create it first.")
-        return path
-
-    return checked
+def check_exports(arguments: Namespace, formats: Mapping[str, str], *inputs: Path | None) -> None:
+    """Check the names before the work, which may take an hour, rather than after it."""
+    for path in arguments.export:
+        check_target(path, formats, [*inputs_of(arguments.collection), *arguments.vectors, *inputs])
 
 
 def print_report(report: Report, style: str) -> None:

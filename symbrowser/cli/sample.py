@@ -5,7 +5,7 @@ from pathlib import Path
 
 from symbrowser.cli.options import add_seed, at_least
 from symbrowser.cli.output import TerminalProgress, tell
-from symbrowser.samples.table import SAMPLES, write_sample
+from symbrowser.samples.catalogue import SAMPLES, write_sample
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -18,6 +18,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     with TerminalProgress() as progress:
         write_sample(
-            arguments.name, arguments.folder, seed=arguments.seed, count=arguments.count, progress=progress
+            arguments.name,
+            arguments.folder,
+            seed=arguments.seed or 0,
+            count=arguments.count,
+            progress=progress,
         )
     tell(f"Wrote synthetic {arguments.name} to {arguments.folder}")

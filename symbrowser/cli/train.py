@@ -5,9 +5,9 @@ from pathlib import Path
 
 from symbrowser.cli.options import add_collection, add_method, collection_from
 from symbrowser.cli.output import TerminalProgress, report_skipped, tell
-from symbrowser.core.errors import SymbrowserError
-from symbrowser.retrieval.building import train_dictionary
-from symbrowser.retrieval.survey import survey_collection
+from symbrowser.export.targets import check_target
+from symbrowser.indexing.build import train_dictionary
+from symbrowser.indexing.manifest import read_manifest
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -17,8 +17,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    if not arguments.output.absolute().parent.is_dir():  # say so before the training, not after
-        raise SymbrowserError(f"There is no folder {arguments.output.parent}. Create it first.")
+    check_target(arguments.output, None, [arguments.collection])
     collection = collection_from(arguments)
     with TerminalProgress() as progress:
         dictionary = train_dictionary(
@@ -27,10 +26,10 @@ def run(arguments: Namespace) -> None:
             kind=arguments.kind,
             settings=dict(arguments.settings),
             start=arguments.dictionary,
-            seed=arguments.seed,
+            seed=arguments.seed or 0,
             progress=progress,
         )
-        skipped = survey_collection(collection, progress).skipped
+        skipped = read_manifest(collection, progress).skipped
     report_skipped(skipped)
     dictionary.save(arguments.output)
     tell(f"Saved {arguments.output}: {dictionary.method}, learned from {dictionary.images:,} images")

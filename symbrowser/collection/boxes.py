@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
-from symbrowser.collection.annotations import alto, coco, gtp, page, sesyd, table, voc, yolo
+from symbrowser.collection.annotations import alto, coco, csv_boxes, gtp, page_xml, sesyd, voc, yolo
 from symbrowser.collection.annotations.marks import MarkedPage
 from symbrowser.collection.annotations.placing import place_marks
 from symbrowser.collection.contents import Contents, documents_beside, list_contents
@@ -20,7 +20,7 @@ from symbrowser.core.geometry import Box
 from symbrowser.core.progress import SILENT, Progress
 
 _XML_READERS: dict[str, Callable[[File, Element], Iterator[MarkedPage]]] = {
-    "PcGts": page.read,
+    "PcGts": page_xml.read,
     "alto": alto.read,
     "gom.OHL": sesyd.read,
     "annotation": voc.read,
@@ -37,7 +37,15 @@ class Annotation(NamedTuple):
 
 
 def read_boxes(collection: Collection, progress: Progress = SILENT) -> list[Annotation]:
-    """Return the annotated boxes in page order. Whatever is left out is told to `progress.note`."""
+    """Read the boxes that a collection's CSV, COCO, PAGE, ALTO, VOC, SESYD, gtp or YOLO files mark.
+
+    Args:
+        collection: The pages, from `open_collection`.
+        progress: Its `note` is told of whatever is left out.
+
+    Returns:
+        Each box with its page's name and its label, in page order and in the page's pixels.
+    """
     annotations, notes = find_boxes(collection.path, list_contents(collection.path, progress), progress)
     for note in notes:
         progress.note(note)
@@ -47,23 +55,23 @@ def read_boxes(collection: Collection, progress: Progress = SILENT) -> list[Anno
 def find_boxes(path: Path, contents: Contents, progress: Progress) -> tuple[list[Annotation], list[str]]:
     """Return the boxes and notes on them. A bad file raises DocumentError only if no other has boxes."""
     neighbours = documents_beside(path)
-    survey = _Survey(contents)
+    claims = _Claims(contents)
     readers = _readers(neighbours or contents.documents)
     for done, (file, read) in enumerate(readers):
         progress("Reading boxes", done, len(readers))
-        survey.add(file, read)
+        claims.add(file, read)
     annotations: list[Annotation] = []
     for done, name in enumerate(contents.pages):
         progress("Placing boxes", done, len(contents.pages))
-        annotations += survey.boxes_on(name)
-    if survey.errors and not annotations:
-        raise survey.errors[0]
+        annotations += claims.boxes_on(name)
+    if claims.errors and not annotations:
+        raise claims.errors[0]
     if neighbours:
-        survey.remarks.pop(_MISSING, None)  # the files also describe the images that were not opened
-    notes = [f"Boxes were not read from {error}" for error in survey.errors[:_ERRORS_SHOWN]]
-    if unshown := survey.errors[_ERRORS_SHOWN:]:
+        claims.remarks.pop(_MISSING, None)  # the files also describe the images that were not opened
+    notes = [f"Boxes were not read from {error}" for error in claims.errors[:_ERRORS_SHOWN]]
+    if unshown := claims.errors[_ERRORS_SHOWN:]:
         notes.append(f"Nor were they read from {len(unshown):,} more files.")
-    return annotations, notes + [text.format(some_of(list(names))) for text, names in survey.remarks.items()]
+    return annotations, notes + [text.format(some_of(list(names))) for text, names in claims.remarks.items()]
 
 
 _Read = Callable[[File], Iterator[MarkedPage]]
@@ -73,8 +81,8 @@ _MISSING = "Boxes are given for images that are not here: {}."
 def _readers(documents: Sequence[File]) -> list[tuple[File, _Read]]:
     """Pair files with their readers, the preferred formats first."""
     readers: dict[str, _Read] = {
-        ".csv": table.read,
-        ".tsv": table.read,
+        ".csv": csv_boxes.read,
+        ".tsv": csv_boxes.read,
         ".json": coco.read,
         ".xml": _read_xml,
         ".gtp": gtp.read,
@@ -89,7 +97,7 @@ def _read_xml(file: File) -> Iterator[MarkedPage]:
         yield from read(file, root)
 
 
-class _Survey:
+class _Claims:
     """Gathers what each file says about each page, and what the user should be told."""
 
     def __init__(self, contents: Contents) -> None:

@@ -3,14 +3,16 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from symbrowser.collection.decoding import IMAGE_SUFFIXES, Page, pages_of
+from symbrowser.collection.decoding.frames import IMAGE_SUFFIXES, Frame, frames_of
 from symbrowser.collection.listing import File, list_folder, list_zip, natural_key
 from symbrowser.collection.model import Skipped
+from symbrowser.collection.own_exports import is_own_export
 from symbrowser.core.errors import ImageError, SymbrowserError
+from symbrowser.core.files import OWN_EXPORT
 from symbrowser.core.progress import Progress
 
 _STAGE = "Listing files"
-_DOCUMENT_SUFFIXES = frozenset({".csv", ".tsv", ".xml", ".json", ".txt", ".gtp", ".yaml", ".yml", ".names"})
+DOCUMENT_SUFFIXES = frozenset({".csv", ".tsv", ".xml", ".json", ".txt", ".gtp", ".yaml", ".yml", ".names"})
 _ADVICE = {
     **dict.fromkeys(
         (".heic", ".heif", ".jxl", ".psd", ".xcf", ".tga", ".pcx", ".ico", ".dng", ".cr2", ".nef", ".djvu"),
@@ -28,7 +30,7 @@ _ADVICE = {
 
 @dataclass
 class Contents:
-    pages: dict[str, Page] = field(default_factory=dict)
+    pages: dict[str, Frame] = field(default_factory=dict)
     """By item name, in natural order."""
     documents: list[File] = field(default_factory=list)
     skipped: list[Skipped] = field(default_factory=list)
@@ -44,7 +46,7 @@ def list_contents(path: Path, progress: Progress) -> Contents:
                 if len(files) % 500 == 0:
                     progress(_STAGE, 0, 0)
                 files.append(file)
-            files = _unzipped(files, contents.skipped)
+            files = _unzipped(_without_exports(files, contents.skipped), contents.skipped)
         elif not path.is_file():
             raise SymbrowserError(f"There is no folder or file at {path}. Check the path.")
         elif path.suffix.lower() == ".zip":
@@ -64,7 +66,8 @@ def documents_beside(path: Path) -> list[File]:
     """List the documents that may describe an image which was opened by itself."""
     if path.is_dir() or path.suffix.lower() == ".zip":
         return []
-    files = [file for file in list_folder(path.parent, [], depth=1) if file.suffix in _DOCUMENT_SUFFIXES]
+    files = [file for file in list_folder(path.parent, [], depth=1) if file.suffix in DOCUMENT_SUFFIXES]
+    files = _without_exports(files, [])
     shared = (".csv", ".tsv", ".json", ".yaml", ".yml", ".names", "classes.txt")
     return sorted(
         (
@@ -74,6 +77,13 @@ def documents_beside(path: Path) -> list[File]:
         ),
         key=lambda file: natural_key(file.name),
     )
+
+
+def _without_exports(files: list[File], skipped: list[Skipped]) -> list[File]:
+    """Leave out our own results. COCO is meant to be read back, and a PNG is told as it is decoded."""
+    exports = [file for file in files if file.suffix not in (".png", ".json") and is_own_export(file)]
+    skipped += [Skipped(file.name, OWN_EXPORT) for file in exports if file.suffix != ".csv"]
+    return [file for file in files if file not in exports] if exports else files
 
 
 def _unzipped(files: list[File], skipped: list[Skipped]) -> list[File]:
@@ -91,13 +101,13 @@ def _unzipped(files: list[File], skipped: list[Skipped]) -> list[File]:
 
 def _add(file: File, contents: Contents) -> None:
     suffix = file.suffix
-    if suffix in _DOCUMENT_SUFFIXES:
+    if suffix in DOCUMENT_SUFFIXES:
         contents.documents.append(file)
     elif suffix in _ADVICE:
         contents.skipped.append(Skipped(file.name, _ADVICE[suffix]))
     elif suffix in IMAGE_SUFFIXES or _has_image_header(file):
         try:
-            pages = pages_of(file)
+            pages = frames_of(file)
         except ImageError as error:
             contents.skipped.append(Skipped(file.name, str(error)))
             return
@@ -107,7 +117,7 @@ def _add(file: File, contents: Contents) -> None:
 
 def _has_image_header(file: File) -> bool:
     try:
-        Page(file).size()
+        Frame(file).size()
     except ImageError:
         return False
     return True

@@ -11,9 +11,10 @@ from typing import IO, Any
 import numpy as np
 
 from symbrowser.collection.boxes import Annotation
-from symbrowser.collection.decoding import Page
-from symbrowser.collection.ink import require_ink
+from symbrowser.collection.decoding.frames import Frame
+from symbrowser.collection.decoding.ink import require_ink
 from symbrowser.core.arrays import Image
+from symbrowser.core.digests import digest_of
 from symbrowser.core.errors import ImageError, SymbrowserError
 from symbrowser.core.geometry import Box
 
@@ -49,10 +50,10 @@ class _Spool:
             return np.frombuffer(self._file.read(height * width), np.uint8).reshape(height, width).copy()
 
 
-class _Sheet:
+class _AnnotatedPage:
     """A page that, when one of its boxes is wanted, cuts out all of them."""
 
-    def __init__(self, page: Page, boxes: Sequence[Box], spool: _Spool | None = None) -> None:
+    def __init__(self, page: Frame, boxes: Sequence[Box], spool: _Spool | None = None) -> None:
         self.page, self._boxes, self._spool = page, boxes, spool or _Spool()
         self._lock = threading.Lock()
         self._stamp = ""
@@ -60,7 +61,7 @@ class _Sheet:
         """Where the crops are, or why the page has none."""
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _Sheet, (self.page, self._boxes)
+        return _AnnotatedPage, (self.page, self._boxes)
 
     def crop(self, box: Box) -> Image:
         with self._lock:
@@ -80,26 +81,29 @@ class _Sheet:
 class Crop:
     """A box on a page: a `Source`."""
 
-    sheet: _Sheet
+    sheet: _AnnotatedPage
     box: Box
 
     @property
     def stamp(self) -> str:
         return f"{self.sheet.page.stamp} {self.box}"
 
+    def fingerprint(self) -> int:
+        return digest_of(self.sheet.page.fingerprint(), tuple(map(int, self.box)))
+
     def load(self) -> Image:
         return require_ink(self.sheet.crop(self.box))
 
 
 def cut_crops(
-    pages: Mapping[str, Page], annotations: Sequence[Annotation]
+    pages: Mapping[str, Frame], annotations: Sequence[Annotation]
 ) -> tuple[dict[str, Crop], dict[str, str]]:
     """Return crops and labels by name, `page@x,y,width,height`. A box with two labels gets both."""
     boxes = defaultdict(list)
     for name, box, _ in annotations:
         boxes[name].append(box)
     spool = _Spool()
-    sheets = {name: _Sheet(pages[name], boxes[name], spool) for name in boxes}
+    sheets = {name: _AnnotatedPage(pages[name], boxes[name], spool) for name in boxes}
     crops: dict[str, Crop] = {}
     labels: dict[str, str] = {}
     for page, box, label in annotations:

@@ -7,9 +7,10 @@ from functools import lru_cache
 import cv2
 import numpy as np
 
-from symbrowser.collection.model import Collection, Item
+from symbrowser.collection.model import Collection
 from symbrowser.core.arrays import Image, unit_rows
 from symbrowser.core.errors import ImageError
+from symbrowser.core.item import Item
 from symbrowser.core.method import Kind
 
 _IMAGES = 64
@@ -20,7 +21,7 @@ _SCAN_SIDE = 1500
 
 
 @dataclass(frozen=True)
-class _Look:
+class _Traits:
     width: float
     """Of the ink, in pixels."""
     height: float
@@ -49,34 +50,34 @@ class _Look:
 
 def holds_pages(collection: Collection) -> bool:
     """Tell whole sheets, with many symbols or words on each, from cut-out images."""
-    looks = [] if collection.cut else _looks(collection)
+    traits = [] if collection.cut else _sampled_traits(collection)
     # A few sheets that come with the many small images of their legend are still pages.
-    return sum(6 if look.is_sheet else look.is_page for look in looks) > len(looks) / 2
+    return sum(6 if each.is_sheet else each.is_page for each in traits) > len(traits) / 2
 
 
 def guess_kind(collection: Collection) -> Kind:
-    looks = _looks(collection)
+    traits = _sampled_traits(collection)
     if holds_pages(collection):
-        written = np.median([look.in_marks for look in looks if look.is_page]) > 0.75
+        written = np.median([each.in_marks for each in traits if each.is_page]) > 0.75
     else:
-        written = bool(looks) and _are_words(looks)
+        written = bool(traits) and _are_words(traits)
     return "words" if written else "symbols"
 
 
-def _are_words(looks: Sequence[_Look]) -> bool:
+def _are_words(traits: Sequence[_Traits]) -> bool:
     """Words are wide, of many lengths, hardly ever tall, in several pieces, and not symmetric."""
-    widths, heights = np.log([(look.width, look.height) for look in looks]).T
+    widths, heights = np.log([(each.width, each.height) for each in traits]).T
     aspects = widths - heights
     wordlike = aspects.mean() + widths.std() - 2 * np.mean(aspects < -0.2)
-    symmetry, pieces = np.mean([(look.symmetry, look.pieces) for look in looks], axis=0)
+    symmetry, pieces = np.mean([(each.symmetry, each.pieces) for each in traits], axis=0)
     return bool(wordlike > 0.7 and symmetry < 0.55 and pieces > 1.3)
 
 
-def _looks(collection: Collection) -> list[_Look]:
+def _sampled_traits(collection: Collection) -> list[_Traits]:
     count = len(collection.items)
     positions = np.random.default_rng(0).choice(count, min(count, _IMAGES), replace=False)
     items = tuple(collection.items[position] for position in positions)
-    return _look_at(_Glimpse((collection.path, *((item.name, item.source.stamp) for item in items)), items))
+    return _measure(_Glimpse((collection.path, *((item.name, item.source.stamp) for item in items)), items))
 
 
 @dataclass(frozen=True)
@@ -86,23 +87,23 @@ class _Glimpse:
 
 
 @lru_cache(maxsize=1)  # both guesses are asked of a collection as it opens
-def _look_at(glimpse: _Glimpse) -> list[_Look]:
-    looks: list[_Look] = []
+def _measure(glimpse: _Glimpse) -> list[_Traits]:
+    traits: list[_Traits] = []
     pixels = 0
     for item in glimpse.items:
         try:
             image = item.load()
         except ImageError:
             continue
-        if look := _look(image):
-            looks.append(look)
+        if each := _traits_of(image):
+            traits.append(each)
         pixels += image.size
-        if pixels > (_PIXELS if len(looks) >= 3 else 5 * _PIXELS):
+        if pixels > (_PIXELS if len(traits) >= 3 else 5 * _PIXELS):
             break
-    return looks
+    return traits
 
 
-def _look(image: Image) -> _Look | None:
+def _traits_of(image: Image) -> _Traits | None:
     """Measure an image; None if its ink is too fine to survive shrinking."""
     zoom = min(1, _GLANCE / max(image.shape))
     size = [max(1, round(side * zoom)) for side in image.shape[::-1]]
@@ -121,7 +122,7 @@ def _look(image: Image) -> _Look | None:
     middle = parts[height // 6 : height - height // 6, width // 6 : width - width // 6]
     middle = middle[middle > 0] - 1
     marks = (sides >= 6) & (areas >= 12) & (sides < extent / 6)
-    return _Look(
+    return _Traits(
         width=width / zoom,
         height=height / zoom,
         slenderness=float(extent * stroke_length / area),

@@ -6,11 +6,11 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 
-from symbrowser.collection.annotations.table import PLACE_HEADINGS
+from symbrowser.collection.annotations.csv_boxes import PLACE_HEADINGS
 from symbrowser.collection.documents import DocumentError, read_xml
 from symbrowser.collection.listing import File, without_suffix
 from symbrowser.collection.references import SPLITS, ImageFinder, some_of
-from symbrowser.collection.tables import IMAGE_HEADINGS, LABEL_HEADINGS, TABLE_SUFFIXES, Table, clean_text
+from symbrowser.collection.tables import IMAGE_HEADINGS, LABEL_HEADINGS, TABLE_SUFFIXES, CsvTable, clean_text
 
 Labels = dict[str, str]
 _Entry = tuple[File, int | None, str, str]
@@ -27,7 +27,7 @@ _SAYS_NOTHING = re.compile(
 
 def from_tables(names: Sequence[str], documents: Sequence[File], notes: list[str]) -> Labels:
     finder = ImageFinder(names)
-    tables = (Table.read(file) for file in documents if file.suffix in TABLE_SUFFIXES)
+    tables = (CsvTable.read(file) for file in documents if file.suffix in TABLE_SUFFIXES)
     entries = (entry for table in tables for entry in _table_entries(table, finder, notes))
     return _match(entries, finder, names, notes)
 
@@ -82,7 +82,7 @@ LABEL_SOURCES: dict[str, Callable[[Sequence[str], Sequence[File], list[str]], La
 """In order of preference."""
 
 
-def _table_entries(table: Table, finder: ImageFinder, notes: list[str]) -> Iterator[_Entry]:
+def _table_entries(table: CsvTable, finder: ImageFinder, notes: list[str]) -> Iterator[_Entry]:
     file = table.file
     if table.rows(PLACE_HEADINGS) is not None:
         return  # its labels belong to boxes, not to whole images

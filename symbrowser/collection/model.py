@@ -2,34 +2,11 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Protocol
 
-from symbrowser.core.arrays import Image
+from symbrowser.core.item import Item
 
 SYNTHETIC_MARK = "SYNTHETIC.txt"
 """The file by which a generated sample is known."""
-
-
-class Source(Protocol):
-    """Where an item's pixels are. Small and picklable, so that another machine can load it."""
-
-    @property
-    def stamp(self) -> str:
-        """Text that changes whenever the pixels may have."""
-
-    def load(self) -> Image:
-        """Decode the image, from any thread. Raises ImageError if it is unreadable or has no ink."""
-
-
-@dataclass(frozen=True, slots=True)
-class Item:
-    name: str
-    """The path within the collection, with `/`; `scan.tif#3` is a file's third page."""
-    label: str | None
-    source: Source
-
-    def load(self) -> Image:
-        return self.source.load()
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,6 +17,8 @@ class Skipped:
 
 @dataclass(frozen=True)
 class Collection:
+    """The images at a path, as `open_collection` lists them."""
+
     path: Path
     """Absolute."""
     items: list[Item]

@@ -7,14 +7,15 @@ from pathlib import Path
 from symbrowser.collection.boxes import find_boxes
 from symbrowser.collection.contents import Contents, list_contents
 from symbrowser.collection.crops import cut_crops
-from symbrowser.collection.decoding import VECTOR_SUFFIXES
+from symbrowser.collection.decoding.frames import VECTOR_SUFFIXES
 from symbrowser.collection.documents import DocumentError
 from symbrowser.collection.labels import LABEL_SOURCES, Labels
 from symbrowser.collection.listing import without_suffix
-from symbrowser.collection.model import SYNTHETIC_MARK, Collection, Item, Source
+from symbrowser.collection.model import SYNTHETIC_MARK, Collection
 from symbrowser.collection.references import some_of
 from symbrowser.core.errors import SymbrowserError, UsageError
 from symbrowser.core.files import StrPath
+from symbrowser.core.item import Item, Source
 from symbrowser.core.progress import SILENT, Progress
 
 _Offers = dict[str, tuple[Labels, list[str]]]
@@ -26,8 +27,17 @@ def open_collection(
 ) -> Collection:
     """List the images at a path, without decoding them.
 
-    `labels` is 'csv', 'grec', 'folders', 'names' or 'none'; by default, the first of these that the
-    collection offers. With `boxes`, the items are the boxes that its annotation files mark on the images.
+    Args:
+        path: A folder, a zip or one file.
+        labels: 'csv', 'grec', 'folders', 'names' or 'none'; by default, the first of these that is offered.
+        boxes: Make items of the boxes that the annotation files mark, instead of the images.
+        progress: Hears of each step, and may cancel.
+
+    Returns:
+        The items in natural order, with the files that were refused and any notes on the labels.
+
+    Raises:
+        SymbrowserError: If there is no image at the path.
     """
     path = Path(os.path.abspath(Path(path).expanduser()))  # noqa: PTH100 - a link keeps the name it was given
     contents = list_contents(path, progress)

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
-from symbrowser.collection.decoding import VECTOR_SUFFIXES
+from symbrowser.collection.decoding.frames import VECTOR_SUFFIXES
 from symbrowser.collection.documents import DocumentError, shortened
 from symbrowser.collection.listing import File, without_suffix
 

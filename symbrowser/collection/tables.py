@@ -31,12 +31,12 @@ _TITLE_ROWS = 30
 
 
 @dataclass(frozen=True)
-class Table:
+class CsvTable:
     file: File
     text: str
 
     @classmethod
-    def read(cls, file: File) -> "Table":
+    def read(cls, file: File) -> "CsvTable":
         return cls(file, read_text(file))
 
     def rows(self, headings: Headings) -> Iterator[tuple[int, dict[str, str]]] | None:

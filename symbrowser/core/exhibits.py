@@ -158,6 +158,6 @@ class Atoms:
 
 
 @dataclass(frozen=True)
-class Place:
+class AtomUse:
     item: int
     box: Box

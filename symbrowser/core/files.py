@@ -15,9 +15,16 @@ from symbrowser.core.errors import SymbrowserError
 
 StrPath = str | os.PathLike[str]
 
+PROJECT_SUFFIX = ".symproject"
+LEGEND_SUFFIX = ".symlegend"
+DICTIONARY_SUFFIX = ".symdict"
+
 DRAFTS = ".*.draft*"
 """The pattern of the temporary files that a killed program may leave."""
 
+EXPORT_MARK = "Exported by symbrowser"
+"""In every export's metadata, so that none is taken for one of a collection's pages."""
+OWN_EXPORT = "it is one of symbrowser's own exports"
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
@@ -27,7 +34,7 @@ def cache_folder() -> Path:
 
 
 def data_folder() -> Path:
-    """For what the user made: verdicts, names and the window's layout."""
+    """For what the user made: projects, and the window's layout."""
     return Path(os.environ.get("SYMBROWSER_DATA") or platformdirs.user_data_dir("symbrowser", False))
 
 
@@ -35,7 +42,7 @@ def data_folder() -> Path:
 def replacing(path: StrPath, *, make_folder: bool = False) -> Iterator[Path]:
     """Yield a temporary path that takes the place of `path` only once it is written whole."""
     path = Path(path)
-    draft = path.with_name(f".{secrets.token_hex(6)}.draft{path.suffix}")
+    draft = draft_beside(path)
     try:
         if make_folder:
             path.parent.mkdir(parents=True, exist_ok=True)
@@ -48,6 +55,10 @@ def replacing(path: StrPath, *, make_folder: bool = False) -> Iterator[Path]:
             draft.unlink(missing_ok=True)
     except OSError as error:
         raise write_error(path, error) from error
+
+
+def draft_beside(path: Path) -> Path:
+    return path.with_name(f".{secrets.token_hex(6)}.draft{path.suffix}")
 
 
 def write_error(path: Path, error: OSError) -> SymbrowserError:

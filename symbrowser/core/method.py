@@ -9,7 +9,7 @@ import numpy as np
 
 from symbrowser.core.arrays import Array, Arrays, Codes, Image
 from symbrowser.core.errors import UsageError
-from symbrowser.core.exhibits import Atoms, Exhibit, Place
+from symbrowser.core.exhibits import Atoms, AtomUse, Exhibit
 from symbrowser.core.progress import Progress
 
 F = TypeVar("F")
@@ -29,7 +29,21 @@ class Pose:
     """How a hit may be turned relative to the query."""
 
     rotation: bool = True
+    """Whether a turned copy is the same symbol."""
     mirror: bool = True
+    """Whether a mirror image is."""
+
+
+@dataclass(frozen=True)
+class Sizes:
+    """How large a symbol on a page may be, as multiples of its example. The defaults are the limits."""
+
+    smallest: float = 1 / 3
+    largest: float = 3.0
+
+    def __post_init__(self) -> None:
+        if not 0.33 <= self.smallest <= self.largest <= 3:
+            raise UsageError("Sizes run from 0.33 to 3 times the example's, with the smaller one first.")
 
 
 class Matcher(ABC, Generic[F]):
@@ -59,7 +73,7 @@ class Matcher(ABC, Generic[F]):
         """Picture the dictionary, if the method has one."""
         return None
 
-    def places(self, atom: int, load: Callable[[int], Image], count: int) -> list[Place]:
+    def places(self, atom: int, load: Callable[[int], Image], count: int) -> list[AtomUse]:
         """Return up to `count` places in the collection that use an atom, the strongest first."""
         return []
 

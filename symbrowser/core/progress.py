@@ -2,7 +2,10 @@
 
 
 class Progress:
-    """A listener that ignores everything; the window and the command override what they show."""
+    """A listener to long calls. This one ignores everything: override what you want to hear.
+
+    To cancel a call, raise any exception from `__call__`. Work that is finished by then stays in the cache.
+    """
 
     def __call__(self, stage: str, done: int, total: int) -> None:
         """Report a step. May raise `Cancelled`, so jobs call it at least every 0.3 s."""

@@ -10,15 +10,15 @@ import numpy as np
 
 from symbrowser.collection.model import Collection
 from symbrowser.core.arrays import Array, Arrays, Image
+from symbrowser.core.combined_progress import CombinedProgress
 from symbrowser.core.errors import SymbrowserError
 from symbrowser.core.method import Kind, Matcher, Method, Pose
 from symbrowser.core.parameters import Stage, settings_of
 from symbrowser.core.progress import Progress
-from symbrowser.core.tally import Tally
 from symbrowser.evaluation.comparison import measures_of
 from symbrowser.evaluation.retrieval import Probe, Trial
-from symbrowser.retrieval.fitting import describe_all, fit_matcher, train_on
-from symbrowser.retrieval.survey import load_unchanged, survey_collection
+from symbrowser.indexing.manifest import load_unchanged, read_manifest
+from symbrowser.indexing.method_steps import describe_all, fit_matcher, train_on
 from symbrowser.synthesis.degradation import Degradation, degrade
 
 TEST_SHARE = 0.15
@@ -63,34 +63,34 @@ class Bench:
 
     def __init__(self, collection: Collection, protocol: Protocol, progress: Progress) -> None:
         self.protocol = protocol
-        self.survey = survey = survey_collection(collection, progress)
+        self.manifest = manifest = read_manifest(collection, progress)
         # Rows are distinct images in digest order, so no copy of a query is in training, and names are moot.
         rows = np.sort(
-            np.random.default_rng(protocol.seed).permutation(len(survey.distinct))[: protocol.max_items]
+            np.random.default_rng(protocol.seed).permutation(len(manifest.distinct))[: protocol.max_items]
         )
-        self.items = [survey.item_in(row) for row in rows]
-        self.positions, self._digests = survey.firsts[rows], survey.distinct[rows]
-        self.tally = Tally(progress, "Running the study", 0)
+        self.items = [manifest.item_in(row) for row in rows]
+        self.positions, self._digests = manifest.firsts[rows], manifest.distinct[rows]
+        self.progress = CombinedProgress(progress, "Running the study", 0)
         self._described: dict[object, _Described] = {}
         self.splits = [self._split(repeat) for repeat in range(protocol.repeats)]
-        if survey.skipped:
-            self.tally.note(f"Files that could not be used: {len(survey.skipped):,}.")
-        if copies := len(survey.items) - len(survey.distinct):
-            self.tally.note(f"Exact copies of other images, set aside: {copies:,}.")
-        if len(rows) < len(survey.distinct):
-            self.tally.note(f"The items are a seeded sample: {len(rows):,} of {len(survey.distinct):,}.")
+        if manifest.skipped:
+            self.progress.note(f"Files that could not be used: {len(manifest.skipped):,}.")
+        if copies := len(manifest.items) - len(manifest.distinct):
+            self.progress.note(f"Exact copies of other images, set aside: {copies:,}.")
+        if len(rows) < len(manifest.distinct):
+            self.progress.note(f"The items are a seeded sample: {len(rows):,} of {len(manifest.distinct):,}.")
         if left_out := sum(split.trial.left_out for split in self.splits):
-            self.tally.note(
+            self.progress.note(
                 f"Queries left out over all splits, for want of a label or a match: {left_out:,}."
             )
 
     def dictionary(self, method: Method[Any], split: Split, learn_from: Array | None = None) -> Arrays:
         features = self._features(method, split.training if learn_from is None else learn_from)
-        return train_on(method, features, seed=split.seed, progress=self.tally)
+        return train_on(method, features, seed=split.seed, progress=self.progress)
 
     def matcher(self, method: Method[Any], split: Split, dictionary: Arrays | None = None) -> Matcher[Any]:
         dictionary = self.dictionary(method, split) if dictionary is None else dictionary
-        return fit_matcher(method, self._features(method, split.training), dictionary, self.tally)
+        return fit_matcher(method, self._features(method, split.training), dictionary, self.progress)
 
     def judge(
         self, method: Method[Any], matcher: Matcher[Any], trial: Trial, change: Degradation | None = None
@@ -103,8 +103,8 @@ class Bench:
         return result | {"milliseconds": result["milliseconds"] + described.milliseconds}
 
     def judge_scores(self, trial: Trial, score: Callable[[Probe], Array]) -> Result:
-        evaluation = trial.judge("", score, progress=self.tally)
-        self.tally.advance()
+        evaluation = trial.judge("", score, progress=self.progress)
+        self.progress.advance()
         return {**measures_of(evaluation), "precision": evaluation.precision}
 
     def forget(self) -> None:
@@ -129,7 +129,7 @@ class Bench:
             queries = {probe.position for split in self.splits for probe in split.trial.probes}
             numbers = sorted(queries) if change else range(len(self.items))
             started = time.process_time()
-            features = dict(zip(numbers, describe_all(method, numbers, load, self.tally), strict=True))
+            features = dict(zip(numbers, describe_all(method, numbers, load, self.progress), strict=True))
             self._described[key] = _Described(features, 1000 * (time.process_time() - started) / len(numbers))
         return self._described[key]
 

@@ -4,17 +4,18 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
+from symbrowser.collection.boxes import read_boxes
 from symbrowser.collection.opening import open_collection
 from symbrowser.core.arrays import Array
 from symbrowser.core.errors import UsageError
 from symbrowser.core.method import Pose
-from symbrowser.core.parameters import parameters_of, settings_of
+from symbrowser.core.parameters import parameters_of
 from symbrowser.core.progress import SILENT, Progress
-from symbrowser.evaluation.metrics import RECALL_LEVELS
-from symbrowser.evaluation.report import (
+from symbrowser.core.report import (
     Column,
     Heat,
     Lines,
@@ -23,13 +24,18 @@ from symbrowser.evaluation.report import (
     Report,
     Strip,
     Table,
-    command_for,
     tabulate,
 )
-from symbrowser.evaluation.retrieval import Evaluation, Outcome, Probe, judge_index, plan_trial
+from symbrowser.evaluation.annotated import PageTrial, plan_page_trial
+from symbrowser.evaluation.metrics import RECALL_LEVELS
+from symbrowser.evaluation.record import command_for
+from symbrowser.evaluation.retrieval import Evaluation, Outcome, Probe, Trial, judge_index, plan_trial
 from symbrowser.evaluation.vectors import read_vectors
-from symbrowser.retrieval.building import build_index
-from symbrowser.retrieval.index import Index
+from symbrowser.indexing.build import Recipe
+from symbrowser.search.building import make_searcher
+from symbrowser.search.cutouts import CutoutSearcher
+from symbrowser.search.pages import PageSearcher
+from symbrowser.search.searcher import Searcher
 
 MEASURES = {
     "map": Column("mAP"),
@@ -63,45 +69,56 @@ class Comparison:
 
 
 def compare(
-    index: Index,
+    searcher: Searcher,
     request: Comparison,
     progress: Progress = SILENT,
     known: Mapping[str, Evaluation] | None = None,
 ) -> Iterator[Evaluation]:
-    """Yield the index's evaluation, then each other contender's. Those `known`, by name, are not redone."""
+    """Yield the searcher's evaluation, then each contender's. Those `known`, by name, are not redone."""
+    if searcher.holds_pages and (request.vectors or request.queries):
+        raise UsageError(
+            "On pages the queries are annotated boxes, or their labels typed. Use --boxes for others."
+        )
     if request.vectors and (request.typed or request.queries):
         raise UsageError("Your own vectors cover only the collection's items, so the queries must be those.")
-    if request.typed and index.kind != "words":
-        raise UsageError(f"{index.method_name} searches symbols: typed queries need a method for words.")
-    known = known or {}
+    if request.typed and searcher.kind != "words":
+        raise UsageError(f"{searcher.method_name} searches symbols: typed queries need a method for words.")
+    known, collection, manifest = known or {}, searcher.collection, searcher.manifest
     own = {
-        name: read_vectors(path, index.items, progress)
+        name: read_vectors(path, searcher.items, progress)
         for name, path in vector_names(request.vectors).items()
     }
-    queries = open_collection(request.queries) if request.queries else None
-    if queries and (queries.path, queries.cut) == (index.collection.path, index.collection.cut):
-        queries = None  # or every query would find itself first
-    trial = plan_trial(
-        index.survey,
-        queries=queries,
-        typed=request.typed,
-        fonts=request.fonts,
-        max_queries=request.max_queries,
-        seed=request.seed,
-        progress=progress,
-    )
-    for name in dict.fromkeys((index.method_name, *request.also)):
+    trial = _plan(searcher, request, progress)
+    for name in dict.fromkeys((searcher.method_name, *request.also)):
         if name in known:
             yield known[name]
             continue
-        judged = index
-        if name != index.method_name:
-            judged = build_index(
-                index.collection, name, kind=index.kind, seed=request.seed, progress=progress
-            )
-        yield judge_index(trial, judged, request.pose, request.fonts, progress)
+        judged, recipe = searcher, Recipe(name, searcher.kind, seed=request.seed)
+        if name != searcher.method_name:
+            judged = make_searcher(collection, manifest, recipe, progress, pages=searcher.holds_pages)
+        if isinstance(trial, PageTrial):
+            assert isinstance(judged, PageSearcher)
+            yield trial.judge(judged, request.pose, request.fonts, progress)
+        else:
+            assert isinstance(judged, CutoutSearcher)
+            yield judge_index(trial, judged, request.pose, request.fonts, progress)
     for name, vectors in own.items():
-        yield trial.judge(name, partial(_cosines, vectors), None, progress)
+        assert isinstance(trial, Trial)
+        yield trial.judge(name, partial(_cosines, vectors), progress)
+
+
+def _plan(searcher: Searcher, request: Comparison, progress: Progress) -> Trial | PageTrial:
+    choices: dict[str, Any] = {
+        name: getattr(request, name) for name in ("typed", "fonts", "max_queries", "seed")
+    }
+    if isinstance(searcher, PageSearcher):
+        return plan_page_trial(
+            searcher, read_boxes(searcher.collection, progress), progress=progress, **choices
+        )
+    queries = open_collection(request.queries) if request.queries else None
+    if queries and (queries.path, queries.cut) == (searcher.collection.path, searcher.collection.cut):
+        queries = None  # or every query would find itself first
+    return plan_trial(searcher.manifest, queries=queries, progress=progress, **choices)
 
 
 def _cosines(vectors: Array, probe: Probe) -> Array:
@@ -118,20 +135,19 @@ def measures_of(evaluation: Evaluation) -> dict[str, float]:
     return {name: getattr(evaluation, name) for name in MEASURES}
 
 
-def comparison_report(index: Index, request: Comparison, evaluations: Sequence[Evaluation]) -> Report:
+def comparison_report(searcher: Searcher, request: Comparison, evaluations: Sequence[Evaluation]) -> Report:
     """The confusion picture and the best and worst queries are those of the first evaluation."""
     methods = [evaluation.method for evaluation in evaluations]
     scores = [[[value] for value in measures_of(evaluation).values()] for evaluation in evaluations]
-    first, declared = evaluations[0], parameters_of(index.method)
+    first, ranker = evaluations[0], searcher.cutouts
+    declared = parameters_of(ranker.method) if ranker else {}
     command = command_for(
         ["evaluate"],
-        index.collection,
-        method=index.method_name,
-        set=[
-            f"{name}={value}"
-            for name, value in settings_of(index.method).items()
-            if value != declared[name].default
-        ],
+        searcher.collection,
+        pages=searcher.holds_pages,
+        kind=None if ranker else searcher.kind,
+        method=ranker and ranker.method_name,
+        set=[f"{name}={value}" for name, value in first.settings.items() if value != declared[name].default],
         dictionary=request.dictionary,
         also=request.also,
         vectors=[path.absolute() for path in request.vectors],
@@ -146,16 +162,18 @@ def comparison_report(index: Index, request: Comparison, evaluations: Sequence[E
     source = (
         f"queries from {request.queries.name}" if request.queries else "typed " * request.typed + "queries"
     )
+    dictionaries = {one.method: one.dictionary for one in evaluations if one.dictionary}
+    against = f"{first.items:,} annotated boxes" if searcher.holds_pages else f"{first.items:,} items"
     return Report(
-        f"Retrieval on {index.collection.path.name}",
-        Record(command, request.seed, {one.method: one.settings for one in evaluations}),
+        f"Retrieval on {searcher.collection.path.name}",
+        Record(command, request.seed, {one.method: one.settings for one in evaluations}, dictionaries),
         [tabulate("Scores", "Method", methods, list(MEASURES.values()), scores), _class_table(evaluations)],
         [
             curves_chart({one.method: one.precision for one in evaluations}),
             confusion_chart(first),
             extremes_chart(first),
         ],
-        [f"{first.queries:,} {source} against {len(first.gallery):,} items.", *first.notes],
+        [f"{first.queries:,} {source} against {against}.", *first.notes],
     )
 
 
@@ -169,8 +187,8 @@ def curves_chart(precisions: Mapping[str, Array]) -> Lines:
     )
 
 
-def strip_of(caption: str, evaluation: Evaluation, outcome: Outcome, count: int = _HITS_SHOWN) -> Strip:
-    hits = [evaluation.gallery[position] for position in outcome.ranking[:count]]
+def strip_of(caption: str, outcome: Outcome, count: int = _HITS_SHOWN) -> Strip:
+    hits = outcome.hits(count)
     probe = outcome.probe
     return Strip(caption, probe.item or probe.name, [(hit, hit.label == probe.label) for hit in hits])
 
@@ -212,5 +230,5 @@ def extremes_chart(evaluation: Evaluation) -> Rankings:
     best = list(dict.fromkeys(one.probe.label for one in ordered))[:_EXTREMES]
     chosen = [next(one for one in ordered if one.probe.label == label) for label in best]
     chosen += [one for one in ordered[-_EXTREMES:] if all(one is not other for other in chosen)]
-    strips = [strip_of(f"AP {one.curve.average_precision:.2f}", evaluation, one) for one in chosen]
+    strips = [strip_of(f"AP {one.curve.average_precision:.2f}", one) for one in chosen]
     return Rankings(title=f"Best and worst queries: {evaluation.method}", strips=strips)

@@ -72,16 +72,5 @@ def curve_of(verdicts: Array) -> Curve:
     return Curve(np.flatnonzero(verdicts) + 1)
 
 
-def query_curve(scores: Array, relevant: Array, ties: Array | None = None) -> Curve:
-    """Measure one query, given a score and a truth value for each item other than the query itself."""
-    scores, relevant = np.asarray(scores, float), np.asarray(relevant, bool)
-    ties = _shuffle(len(scores)) if ties is None else ties
-    # Only the relevant items and their equals need ranking; it is enough to count the others above them.
-    level = np.isin(scores, scores[relevant])
-    order = np.flatnonzero(level)[ranked(scores[level], relevant[level], ties[level])]
-    others_above = np.searchsorted(np.sort(-scores[~level]), -scores[order])
-    return Curve((np.arange(1, len(order) + 1) + others_above)[relevant[order]])
-
-
 def _shuffle(count: int) -> Array:
     return np.random.default_rng(0).permutation(count)

@@ -2,8 +2,8 @@
 
 import time
 from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from statistics import fmean
@@ -12,17 +12,20 @@ from typing import NamedTuple
 import numpy as np
 
 from symbrowser.collection.listing import natural_key
-from symbrowser.collection.model import Collection, Item
+from symbrowser.collection.model import Collection
 from symbrowser.core.arrays import Array
 from symbrowser.core.errors import SymbrowserError, UsageError
+from symbrowser.core.item import Item
 from symbrowser.core.method import Pose
 from symbrowser.core.parallel import parallel_map
 from symbrowser.core.parameters import Value, settings_of
 from symbrowser.core.progress import SILENT, Progress
+from symbrowser.core.report import Ranking
 from symbrowser.evaluation.metrics import RECALL_LEVELS, Curve, curve_of, ranked
-from symbrowser.retrieval.index import Index
-from symbrowser.retrieval.query import Query
-from symbrowser.retrieval.survey import Survey, survey_collection
+from symbrowser.indexing.manifest import Manifest, read_manifest
+from symbrowser.search.cutouts import CutoutSearcher
+from symbrowser.search.model import Query
+from symbrowser.search.searcher import Searcher
 
 _MOST_PAIRS = 25_000_000
 """Queries times items: beyond it, the queries are a sample."""
@@ -45,25 +48,46 @@ class Probe(NamedTuple):
 @dataclass(frozen=True)
 class Outcome:
     probe: Probe
+    gallery: Sequence[Item]
+    """The cut-outs or, on pages, the query's own hits, each with the label of the box that it lies on."""
     ranking: Array
     """The gallery's positions, best first, without the query's own."""
     curve: Curve
     seconds: float
     """Of processor time."""
+    missed: Sequence[str] = ()
+    """The names of the matches that were not ranked at all."""
+    counted: tuple[int, int] | None = None
+    """On pages: how many hits reach the automatic threshold, and how many of those are right."""
+
+    def hits(self, count: int | None = None) -> list[Item]:
+        return [self.gallery[position] for position in self.ranking[:count].tolist()]
 
 
 @dataclass(frozen=True)
 class Evaluation:
-    """Every measure is a mean over the queries."""
+    """One method's results. Every measure is a mean over the queries; the manual states the rules.
+
+    Attributes:
+        map: Mean average precision.
+        auc_pr: The area under the precision-recall curve.
+        p_at_1: The share of right first hits; likewise `p_at_5` and `p_at_10`.
+        bullseye: The share of a class that is found within twice its size.
+        precision: The mean curve, at each level of `recall`.
+        queries: How many there were.
+    """
 
     method: str
-    gallery: Sequence[Item] = field(repr=False)
+    items: int
+    """How many cut-outs or annotated boxes there were to find."""
     outcomes: Sequence[Outcome] = field(repr=False)
     left_out: int = 0
     """Queries with no label, or with no match to find."""
     sampled_from: int = 0
     """How many queries there were to choose from, if these are a sample."""
     settings: Mapping[str, Value] = field(default_factory=dict)
+    dictionary: str = ""
+    """The title of the one that was used."""
 
     @property
     def queries(self) -> int:
@@ -120,20 +144,42 @@ class Evaluation:
             notes.append(f"{self.left_out:,} {noun} left out, {reason}.")
         if self.sampled_from:
             notes.append(f"The queries are a seeded sample: {self.queries:,} of {self.sampled_from:,}.")
+        if at_threshold := self.at_threshold:
+            notes.append(
+                "At the automatic threshold, precision is {:.2f} and recall {:.2f}.".format(*at_threshold)
+            )
         return notes
+
+    @property
+    def at_threshold(self) -> tuple[float, float] | None:
+        """On pages, the precision and recall of all the hits that count by themselves."""
+        counts = [outcome.counted for outcome in self.outcomes if outcome.counted]
+        if not counts:
+            return None
+        counted, right = map(sum, zip(*counts, strict=True))
+        return right / max(counted, 1), right / sum(len(outcome.curve.ranks) for outcome in self.outcomes)
 
     def by_class(self) -> dict[str, "Evaluation"]:
         groups = defaultdict(list)
         for outcome in self.outcomes:
             groups[outcome.probe.label].append(outcome)
         return {
-            label: Evaluation(self.method, self.gallery, groups[label])
+            label: Evaluation(self.method, self.items, groups[label])
             for label in sorted(groups, key=natural_key)
         }
 
     def first_hits(self) -> Counter[tuple[str, str | None]]:
         """Count the pairs of a query's class and its first hit's."""
-        return Counter((one.probe.label, self.gallery[one.ranking[0]].label) for one in self.outcomes)
+        return Counter(
+            (one.probe.label, next((hit.label for hit in one.hits(1)), None)) for one in self.outcomes
+        )
+
+    def rankings(self) -> Iterator[Ranking]:
+        """Rankings are whole and lack the query itself, so that an outside evaluator gets our figures."""
+        for outcome in self.outcomes:
+            names, ranks = [hit.name for hit in outcome.hits()], outcome.curve.ranks
+            found = [names[int(rank) - 1] for rank in ranks[np.isfinite(ranks)]]
+            yield Ranking(self.method, outcome.probe.name, names, sorted([*found, *outcome.missed]))
 
     def best_first(self) -> list[int]:
         """Return the outcomes' numbers, by falling average precision."""
@@ -154,7 +200,6 @@ class Trial:
         self,
         method: str,
         score: Callable[[Probe], Array],
-        settings: Mapping[str, Value] | None = None,
         progress: Progress = SILENT,
     ) -> Evaluation:
         """`score` gives a query one number for each item of the gallery, and is called from any thread."""
@@ -169,17 +214,17 @@ class Trial:
             ranking = ranked(scores, relevant, self.digests).astype(np.int32)
             if probe.in_gallery:
                 ranking = ranking[ranking != probe.position]
-            return Outcome(probe, ranking, curve_of(relevant[ranking]), seconds)
+            return Outcome(probe, self.gallery, ranking, curve_of(relevant[ranking]), seconds)
 
         outcomes = []
         for answered in parallel_map(outcome, self.probes):
             outcomes.append(answered)
             progress(f"Evaluating {method}", len(outcomes), len(self.probes))
-        return Evaluation(method, self.gallery, outcomes, self.left_out, self.sampled_from, settings or {})
+        return Evaluation(method, len(self.gallery), outcomes, self.left_out, self.sampled_from)
 
 
 def plan_trial(
-    gallery: Survey,
+    gallery: Manifest,
     *,
     queries: Collection | None = None,
     typed: bool = False,
@@ -195,10 +240,9 @@ def plan_trial(
         raise UsageError(f"max_queries cannot be {max_queries}: give 1 or more.")
     sizes = Counter(item.label for item in gallery.items if item.label is not None)
     if typed:
-        words = sorted(word for word in sizes if len(word) >= _SHORTEST_TYPED and sizes[word] > 1)
-        probes, offered = _typed_probes(words, fonts, progress), len(sizes)
+        probes, offered = typed_probes(sizes, fonts, progress), len(sizes)
     else:
-        source = gallery if queries is None else survey_collection(queries, progress)
+        source = gallery if queries is None else read_manifest(queries, progress)
         for file in source.skipped if source is not gallery else ():
             progress.note(f"Skipped the query {file.name}: {file.reason}")
         # In digest order, so that a sample does not depend on names.
@@ -221,9 +265,10 @@ def plan_trial(
     return Trial(gallery.items, gallery.digests, chosen, offered - len(probes), sampled_from)
 
 
-def _typed_probes(words: Sequence[str], fonts: Sequence[Path], progress: Progress) -> list[Probe]:
+def typed_probes(sizes: Mapping[str, int], fonts: Sequence[Path], progress: Progress) -> list[Probe]:
     from symbrowser.synthesis.text import render_word
 
+    words = sorted(word for word, size in sizes.items() if len(word) >= _SHORTEST_TYPED and size > 1)
     probes, refusals = [], []
     for position, word in enumerate(words):
         progress("Checking the words", position, len(words))
@@ -240,21 +285,29 @@ def _typed_probes(words: Sequence[str], fonts: Sequence[Path], progress: Progres
 
 
 def judge_index(
-    trial: Trial, index: Index, pose: Pose, fonts: Sequence[Path] = (), progress: Progress = SILENT
+    trial: Trial, index: CutoutSearcher, pose: Pose, fonts: Sequence[Path] = (), progress: Progress = SILENT
 ) -> Evaluation:
     # A copy that remembers no earlier answers, or the times would be too good.
-    index = Index(index.collection, index.survey, index.method, index.dictionary, index.matcher)
+    index = CutoutSearcher(index.collection, index.manifest, index.index)
 
     def score(probe: Probe) -> Array:
         if probe.item is None:
             return index.scores(Query(text=probe.name, fonts=tuple(fonts)))
         return index.scores(Query((probe.item.load(),), pose=pose))
 
-    return trial.judge(index.method_name, score, settings_of(index.method), progress)
+    return described(trial.judge(index.method_name, score, progress), index)
+
+
+def described(evaluation: Evaluation, searcher: Searcher) -> Evaluation:
+    """Add the parameters and the dictionary that made a result."""
+    if (ranker := searcher.cutouts) is None:
+        return evaluation
+    title = ranker.dictionary.title if ranker.method.training_images else ""
+    return replace(evaluation, settings=settings_of(ranker.method), dictionary=title)
 
 
 def evaluate(
-    index: Index,
+    index: CutoutSearcher,
     *,
     queries: Collection | None = None,
     typed: bool = False,
@@ -266,13 +319,21 @@ def evaluate(
 ) -> Evaluation:
     """Let each labelled item query the others, through the same search that users get.
 
-    The queries may instead be another collection's images or, if `typed`, the labels as text: those of
-    three or more letters that occur at least twice.
+    Args:
+        index: From `build_index`, of a collection with labels. For pages, see `evaluate_spotting`.
+        queries: Another labelled collection, whose images are the queries instead.
+        typed: Query with the labels as text: those of three or more letters that occur at least twice.
+        fonts: Font files to render typed queries in, beside the built-in hands.
+        pose: Whether turned and mirrored copies are wanted; by default both are.
+        max_queries: Beyond this many, the queries are a sample. By default that happens above 5,000 items.
+        seed: For that sample.
+        progress: Hears of each query, and may cancel.
 
-    Beyond `max_queries` they are a seeded sample; by default that happens above 5,000 items.
+    Returns:
+        The measures, such as `map`.
     """
     trial = plan_trial(
-        index.survey,
+        index.manifest,
         queries=queries,
         typed=typed,
         fonts=fonts,

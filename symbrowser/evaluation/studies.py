@@ -12,12 +12,13 @@ from symbrowser.core.errors import SymbrowserError, UsageError
 from symbrowser.core.method import Kind, Method
 from symbrowser.core.parameters import parameters_of, settings_of, with_settings
 from symbrowser.core.progress import SILENT, Progress
+from symbrowser.core.report import MARKS_LEGEND, Chart, Record, Report, Table, tabulate
 from symbrowser.evaluation.bench import TEST_SHARE, Bench, Protocol, Result, Split
 from symbrowser.evaluation.comparison import MEASURES, curves_chart, vector_names
-from symbrowser.evaluation.report import MARKS_LEGEND, Chart, Record, Report, Table, command_for, tabulate
-from symbrowser.evaluation.sheet import Sheet
+from symbrowser.evaluation.record import command_for
+from symbrowser.evaluation.study_results import StudyResults
 from symbrowser.evaluation.vectors import read_vectors
-from symbrowser.methods.table import DEFAULTS, entry_named, make_method, methods_for
+from symbrowser.methods.registry import DEFAULTS, entry_named, make_method, methods_for
 from symbrowser.synthesis.degradation import Degradation
 
 Methods = Mapping[str, Method[Any]]
@@ -37,12 +38,12 @@ _FACTORS = {f"{factor:g}": factor for factor in (0.1, 0.2, 0.4, 0.7, 1.0)}
 
 def _compare(bench: Bench, methods: Methods) -> Snapshots:
     own = {
-        name: read_vectors(path, bench.survey.items, bench.tally)[bench.positions]
+        name: read_vectors(path, bench.manifest.items, bench.progress)[bench.positions]
         for name, path in vector_names(bench.protocol.vectors).items()
     }
     results: dict[str, list[Result]] = {name: [] for name in [*methods, *own]}
     measures = ("auc_pr", "map", "p_at_1", "milliseconds")
-    bench.tally.total = len(bench.splits) * len(results)
+    bench.progress.total = len(bench.splits) * len(results)
 
     def judge(name: str, split: Split) -> Result:
         if name in methods:
@@ -65,12 +66,14 @@ def _compare(bench: Bench, methods: Methods) -> Snapshots:
 def _parameters(bench: Bench, methods: Methods) -> Snapshots:
     grids, epsilons = _FULL_SWEEP if bench.protocol.full else _COARSE_SWEEP
     rows = {f"{angles} × {radii}": {"angles": angles, "radii": radii} for angles, radii in grids}
-    sheet = Sheet("Angles × radii", rows, "error bound (epsilon)", [f"{epsilon:g}" for epsilon in epsilons])
-    bench.tally.total = len(bench.splits) * len(rows) * len(epsilons)
+    results = StudyResults(
+        "Angles × radii", rows, "error bound (epsilon)", [f"{epsilon:g}" for epsilon in epsilons]
+    )
+    bench.progress.total = len(bench.splits) * len(rows) * len(epsilons)
     for split, row, epsilon in product(bench.splits, rows, epsilons):
         method = with_settings(methods["scip-ksvd"], {**rows[row], "epsilon": epsilon})
-        sheet.add(row, f"{epsilon:g}", bench.judge(method, bench.matcher(method, split), split.trial))
-        yield [sheet.table(contest="table"), sheet.table("milliseconds")], [sheet.heat()]
+        results.add(row, f"{epsilon:g}", bench.judge(method, bench.matcher(method, split), split.trial))
+        yield [results.table(contest="table"), results.table("milliseconds")], [results.heat()]
 
 
 def _robustness(bench: Bench, methods: Methods) -> Snapshots:
@@ -78,33 +81,35 @@ def _robustness(bench: Bench, methods: Methods) -> Snapshots:
     places = {
         field: {f"{level:g}": level for level in levels} for field, (_, levels) in _DEGRADATIONS.items()
     }
-    sheets = {field: Sheet("Method", methods, _DEGRADATIONS[field][0], places[field]) for field in places}
-    cells: dict[Degradation | None, list[tuple[Sheet, str]]] = {None: []}
-    for field, sheet in sheets.items():
+    results_by_field = {
+        field: StudyResults("Method", methods, _DEGRADATIONS[field][0], places[field]) for field in places
+    }
+    cells: dict[Degradation | None, list[tuple[StudyResults, str]]] = {None: []}
+    for field, results in results_by_field.items():
         for column, level in places[field].items():
             change = Degradation(**{field: level})
-            cells.setdefault(None if change == Degradation() else change, []).append((sheet, column))
-    bench.tally.total = len(bench.splits) * len(methods) * len(cells)
+            cells.setdefault(None if change == Degradation() else change, []).append((results, column))
+    bench.progress.total = len(bench.splits) * len(methods) * len(cells)
     matchers = {}
     for degradation, targets in cells.items():
         for split, (name, method) in product(bench.splits, methods.items()):
             if degradation is None:
                 matchers[name, split.seed] = bench.matcher(method, split)
             result = bench.judge(method, matchers[name, split.seed], split.trial, degradation)
-            for sheet, column in targets:
-                sheet.add(name, column, result)
+            for results, column in targets:
+                results.add(name, column, result)
             yield (
-                [sheet.table() for sheet in sheets.values()],
-                [sheets[field].lines(places[field]) for field in sheets],
+                [results.table() for results in results_by_field.values()],
+                [results_by_field[field].lines(places[field]) for field in results_by_field],
             )
         bench.forget()
 
 
 def _unseen(bench: Bench, methods: Methods) -> Snapshots:
     """Half of the classes give the queries, and the dictionary learns from the other half alone."""
-    sheet = Sheet("Method", methods, "share of the training set (%)", [*_SHARES, "seen"])
-    bench.tally.total = len(bench.splits) * len(methods) * (len(_SHARES) + 1)
-    bench.tally.note(
+    results = StudyResults("Method", methods, "share of the training set (%)", [*_SHARES, "seen"])
+    bench.progress.total = len(bench.splits) * len(methods) * (len(_SHARES) + 1)
+    bench.progress.note(
         "The queries come from half of the classes, which only the 'seen' dictionary learns from."
     )
     for split in bench.splits:
@@ -122,14 +127,14 @@ def _unseen(bench: Bench, methods: Methods) -> Snapshots:
             methods.items(), {**subsets, "seen": split.training}.items()
         ):
             matcher = bench.matcher(method, split, bench.dictionary(method, split, subset))
-            sheet.add(name, column, bench.judge(method, matcher, trial))
-            yield [sheet.table(contest="row")], [sheet.lines(_SHARES)]
+            results.add(name, column, bench.judge(method, matcher, trial))
+            yield [results.table(contest="row")], [results.lines(_SHARES)]
 
 
 def _compression(bench: Bench, methods: Methods) -> Snapshots:
     feature_sets = parameters_of(methods["schmm"])["features"].choices
-    sheet = Sheet("Features", feature_sets, "compression factor", [*_FACTORS, "DTW"])
-    bench.tally.total = len(bench.splits) * len(feature_sets) * (len(_FACTORS) + 1)
+    results = StudyResults("Features", feature_sets, "compression factor", [*_FACTORS, "DTW"])
+    bench.progress.total = len(bench.splits) * len(feature_sets) * (len(_FACTORS) + 1)
     for split, features in product(bench.splits, feature_sets):
         schmm, dtw = (with_settings(methods[name], {"features": features}) for name in ("schmm", "dtw"))
         vocabulary = bench.dictionary(schmm, split)
@@ -138,9 +143,9 @@ def _compression(bench: Bench, methods: Methods) -> Snapshots:
         }
         for column, method in (variants | {"DTW": dtw}).items():
             matcher = bench.matcher(method, split, None if method is dtw else vocabulary)
-            sheet.add(features, column, bench.judge(method, matcher, split.trial))
-            tables = [sheet.table(contest="row"), sheet.table("milliseconds")]
-            yield tables, [sheet.lines(_FACTORS), sheet.lines(_FACTORS, "milliseconds")]
+            results.add(features, column, bench.judge(method, matcher, split.trial))
+            tables = [results.table(contest="row"), results.table("milliseconds")]
+            yield tables, [results.lines(_FACTORS), results.lines(_FACTORS, "milliseconds")]
 
 
 @dataclass(frozen=True)
@@ -230,11 +235,11 @@ def run_study(
         f"{TEST_SHARE:.0%} query the rest. {MARKS_LEGEND}"
     )
     for tables, charts in study.run(bench, methods):
-        tally = bench.tally
-        unfinished = [f"Unfinished: {tally.done} of {tally.total} runs."] * (tally.done < tally.total)
+        whole = bench.progress
+        unfinished = [f"Unfinished: {whole.done} of {whole.total} runs."] * (whole.done < whole.total)
         title = f"{study.title} on {collection.path.name}"
         yield Report(
-            title, Record(command, protocol.seed, fixed), tables, charts, [*unfinished, rules, *tally.notes]
+            title, Record(command, protocol.seed, fixed), tables, charts, [*unfinished, rules, *whole.notes]
         )
 
 

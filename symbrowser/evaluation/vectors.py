@@ -8,10 +8,10 @@ import numpy as np
 
 from symbrowser.collection.documents import DocumentError, read_lines
 from symbrowser.collection.listing import File
-from symbrowser.collection.model import Item
 from symbrowser.collection.references import ImageFinder, some_of
 from symbrowser.collection.tables import clean_text
 from symbrowser.core.arrays import Array, unit_rows
+from symbrowser.core.item import Item
 from symbrowser.core.progress import Progress
 
 

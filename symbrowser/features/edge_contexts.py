@@ -7,9 +7,9 @@ that its own contour takes. Both are measured from its tangent, so turning the s
 from functools import cache
 
 import numpy as np
-from numba import njit
 
 from symbrowser.core.arrays import Array, unit_rows
+from symbrowser.core.kernels import kernel
 from symbrowser.features.outline import Outline
 
 _RINGS, _SECTORS, _ORIENTATIONS = _SHAPE = (4, 8, 4)
@@ -81,7 +81,7 @@ def _bins() -> tuple[Array, Array]:
     return (rings * _SECTORS + sectors % _SECTORS).astype(np.uint8), shares.astype(np.float32)
 
 
-@njit(nogil=True, cache=True, fastmath=True, error_model="numpy")
+@kernel
 def _count(
     points: Array,
     edges: Array,

@@ -8,8 +8,8 @@ import numpy as np
 
 from symbrowser.core.arrays import Array, Image
 from symbrowser.core.exhibits import InterestPoints
-from symbrowser.features.canvas import Canvas, to_canvas
 from symbrowser.features.log_polar import log_polar_histograms, mean_distances
+from symbrowser.features.standard_size import StandardSymbol, standard_symbol
 
 _RADIUS, _MARGIN = 40, 10
 _CONTOUR_POINTS = 300
@@ -53,51 +53,51 @@ class LocalFeatures:
 
 
 def shape_contexts(
-    canvas: Canvas, contour: Array, points: Array, orientations: Array, rings: Array, sectors: int
+    symbol: StandardSymbol, contour: Array, points: Array, orientations: Array, rings: Array, sectors: int
 ) -> LocalFeatures:
-    """Describe points given in the canvas's pixels."""
+    """Describe points given in the symbol's pixels."""
     histograms = log_polar_histograms(points, orientations, contour, rings, sectors)
-    edges = np.pad(rings, ((0, 0), (1, 0))) * canvas.step.mean()
-    located = canvas.in_original(contour), canvas.in_original(points)
+    edges = np.pad(rings, ((0, 0), (1, 0))) * symbol.step.mean()
+    located = symbol.in_original(contour), symbol.in_original(points)
     return LocalFeatures(*located, orientations, histograms, edges, edges[:, -1] / 4)
 
 
 def scip(image: Image, angles: int, radii: int) -> LocalFeatures:
     """Return the shape contexts of the interest points, each summing to one."""
-    canvas, contour, keypoints = _detect(image, cv2.SIFT.create(**_GENEROUS))
+    symbol, contour, keypoints = _detect(image, cv2.SIFT.create(**_GENEROUS))
     points, orientations = _poses(keypoints)
     edges = np.geomspace(_OUTER_RING, _INNER_RING, radii, dtype=np.float32)[::-1]
     rings = np.outer(mean_distances(points, contour), edges)
-    return shape_contexts(canvas, contour, points, orientations, rings, angles)
+    return shape_contexts(symbol, contour, points, orientations, rings, angles)
 
 
 def sift(image: Image) -> LocalFeatures:
     """Return unit SIFT descriptors, as 16 cells of 8 directions."""
     detector = cv2.SIFT.create(**_LOWE)
-    canvas, contour, keypoints = _detect(image, detector)
-    descriptors = detector.compute(canvas.grey, keypoints)[1]
+    symbol, contour, keypoints = _detect(image, detector)
+    descriptors = detector.compute(symbol.grey, keypoints)[1]
     points, orientations = _poses(keypoints)
     histograms = descriptors.reshape(-1, 16, 8) / np.float32(512)  # OpenCV's unit length
-    reaches = np.array([3 * point.size for point in keypoints]) * canvas.step.mean()
-    located = canvas.in_original(contour), canvas.in_original(points)
+    reaches = np.array([3 * point.size for point in keypoints]) * symbol.step.mean()
+    located = symbol.in_original(contour), symbol.in_original(points)
     return LocalFeatures(*located, orientations, histograms, None, reaches)
 
 
-def _detect(image: Image, detector: Any) -> tuple[Canvas, Array, list[Any]]:
+def _detect(image: Image, detector: Any) -> tuple[StandardSymbol, Array, list[Any]]:
     """Find difference-of-Gaussian extrema with their dominant orientations.
 
     A symbol with hardly any, such as a bare line, also gets points spread along its contour and
     facing its centre, so that it can still be found.
     """
-    canvas = to_canvas(image, _RADIUS, _MARGIN)
-    contour = canvas.contour(_CONTOUR_POINTS)
-    keypoints = list(detector.detect(canvas.grey))
+    symbol = standard_symbol(image, _RADIUS, _MARGIN)
+    contour = symbol.contour(_CONTOUR_POINTS)
+    keypoints = list(detector.detect(symbol.grey))
     if len(keypoints) < _FEWEST_POINTS:
         centre_x, centre_y = contour.mean(axis=0)
-        for x, y in canvas.contour(2 * _FEWEST_POINTS).tolist():
+        for x, y in symbol.contour(2 * _FEWEST_POINTS).tolist():
             angle = np.degrees(np.arctan2(centre_y - y, centre_x - x)) % 360
             keypoints.append(cv2.KeyPoint(x, y, _RADIUS / 8, float(angle)))
-    return canvas, contour, keypoints
+    return symbol, contour, keypoints
 
 
 def _poses(keypoints: list[Any]) -> tuple[Array, Array]:

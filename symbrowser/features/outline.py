@@ -62,7 +62,7 @@ def trace_outline(
     return Outline(edges, points, contours.paths(chosen, to_frame, points[2:], step), to_frame @ to_mask)
 
 
-def mirrored(points: Array) -> Array:
+def mirror_points(points: Array) -> Array:
     """Flip left and right. Tangents are also reversed, so that the ink stays on the same side of them."""
     return points * np.array([[-1], [1], [1], [-1]], np.float32)
 

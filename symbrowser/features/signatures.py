@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from symbrowser.core.arrays import Array, Image
-from symbrowser.features.canvas import to_canvas
+from symbrowser.features.standard_size import standard_symbol
 
 _RADIUS = 48
 _RINGS, _SPOKES = 64, 256
@@ -17,7 +17,7 @@ _RADII = (np.arange(_RINGS) + 0.5) / _RINGS
 
 def smooth_ink(image: Image) -> Array:
     """Blurred just enough that sampling on another grid misses no thin stroke."""
-    return cv2.GaussianBlur(to_canvas(image, _RADIUS, 4).ink, (0, 0), 0.8)
+    return cv2.GaussianBlur(standard_symbol(image, _RADIUS, 4).ink, (0, 0), 0.8)
 
 
 def polar_ink(image: Image) -> Array:

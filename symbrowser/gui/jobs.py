@@ -2,6 +2,7 @@
 
 import threading
 import time
+from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -64,7 +65,7 @@ class Worker(QObject):
         super().__init__(parent)
         self.name = name
         self._lock = threading.Lock()
-        self._waiting: Job | None = None
+        self._waiting: deque[Job] = deque()
         self._unanswered: list[Job] = []
         self._thread: threading.Thread | None = None
         self.posted.connect(self._receive, Qt.ConnectionType.QueuedConnection)
@@ -80,19 +81,20 @@ class Worker(QObject):
         *,
         failed: Callable[[Exception], object] | None = None,
         follow: bool = False,
+        queue: bool = False,
     ) -> None:
         """Run `work`, then `done` with its result on the GUI thread.
 
         Earlier jobs are cancelled. With `follow`, the running one may still answer first, so that a
-        stream of requests, as from a slider, is not starved. A failure goes to the window's banner
-        unless `failed` takes it.
+        stream of requests, as from a slider, is not starved. With `queue`, they all run first. A failure
+        goes to the window's banner unless `failed` takes it.
         """
         job = Job(self, work, done, failed or self.failed.emit)
         with self._lock:
             for earlier in self._unanswered:
-                earlier.cancelled |= not follow or earlier is self._waiting
+                earlier.cancelled |= not queue and (not follow or earlier in self._waiting)
             self._unanswered = [earlier for earlier in self._unanswered if not earlier.cancelled] + [job]
-            self._waiting = job
+            self._waiting.append(job)
             if self._thread is None:
                 self._thread = threading.Thread(target=self._run, name=f"symbrowser-{self.name}", daemon=True)
                 self._thread.start()
@@ -116,10 +118,10 @@ class Worker(QObject):
     def _run(self) -> None:
         while True:
             with self._lock:
-                job, self._waiting = self._waiting, None
-                if job is None:
+                if not self._waiting:
                     self._thread = None
                     return
+                job = self._waiting.popleft()
             try:
                 if not job.cancelled:
                     self.posted.emit(job, partial(self._finish, job, job.done, job.work(job)))

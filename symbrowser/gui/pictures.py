@@ -3,8 +3,8 @@
 import functools
 
 import numpy as np
-from PySide6.QtCore import QRectF, QSizeF, Qt
-from PySide6.QtGui import QColor, QImage, QPixmap
+from PySide6.QtCore import QRectF, QSize, QSizeF, Qt
+from PySide6.QtGui import QColor, QImage, QPainter, QPixmap
 
 from symbrowser.core.arrays import Array, Image
 from symbrowser.gui.theme import theme
@@ -56,6 +56,22 @@ def resized_within(image: Image, width: int, height: int) -> Image:
     scale = min(width / image.shape[1], height / image.shape[0])
     size = (max(1, round(image.shape[1] * scale)), max(1, round(image.shape[0] * scale)))
     return cv2.resize(image, size, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_LINEAR)
+
+
+def thumbnail_of(image: Image, size: QSize) -> QPixmap:
+    return to_pixmap(resized_within(image, size.width(), size.height()))
+
+
+def word_thumbnail(word: str, size: QSize) -> QPixmap:
+    pixmap = QPixmap(size)
+    pixmap.fill(Qt.GlobalColor.transparent)
+    with QPainter(pixmap) as painter:
+        font = painter.font()
+        font.setPixelSize(max(min(size.height() // 2, round(1.5 * size.width() / len(word))), 6))
+        painter.setFont(font)
+        painter.setPen(QColor(theme.colours.ink))
+        painter.drawText(pixmap.rect(), Qt.AlignmentFlag.AlignCenter, word)
+    return pixmap
 
 
 def fitted(size: QSizeF, room: QRectF) -> QRectF:

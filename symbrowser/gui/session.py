@@ -1,52 +1,54 @@
-"""What is open: the collection, the chosen method and its index. Every view reads it from here.
+"""A Qt face on the open project: its collection, set-up and searcher. Every view reads them from here.
 
 The numerical packages are imported inside the jobs, so that the window shows before they load.
 """
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QObject, Signal
 
 from symbrowser.collection.model import Collection, Skipped
-from symbrowser.core.method import Kind, Pose
+from symbrowser.core.errors import ImageError, SourceMissingError, SymbrowserError
+from symbrowser.core.files import PROJECT_SUFFIX
+from symbrowser.core.method import Kind, Pose, Sizes
+from symbrowser.gui.autosave import Autosave
+from symbrowser.gui.exporter import Exporter
 from symbrowser.gui.jobs import Job, Jobs
 from symbrowser.gui.thumbnails import Thumbnails
-from symbrowser.methods.table import DEFAULTS, entry_named
 
 if TYPE_CHECKING:
-    from symbrowser.retrieval.dictionary import Dictionary
-    from symbrowser.retrieval.index import Index
+    from symbrowser.collection.boxes import Annotation
+    from symbrowser.project.project import Project
+    from symbrowser.project.setup import Setup
+    from symbrowser.search.cutouts import CutoutSearcher
+    from symbrowser.search.searcher import Searcher
 
-
-@dataclass(frozen=True)
-class Setup:
-    """All that decides an index, besides the collection."""
-
-    method: str = DEFAULTS["symbols"]
-    settings: Mapping[str, object] = field(default_factory=dict)
-    seed: int = 0
-    dictionary: "Dictionary | None" = None
-    """A loaded or enriched dictionary, in place of the collection's own."""
-
-
-@dataclass(frozen=True)
-class _Opened:
-    collection: Collection
-    kind: Kind
-    holds_pages: bool
-    sheets: int
-    classes: list[str]
+_Opening = Callable[[Job], "Project"]
+_Choice = Callable[[Job, "Setup"], "Setup"]
+"""Given the setup in use, returns the one that is wanted."""
 
 
 class Session(QObject):
+    place_wanted = Signal()
+    """The project is about to be put away, read again or copied, so it should know where the user is."""
     collection_changed = Signal()
-    """Another collection, or the same one listed again. `index` is None until `index_changed`."""
-    index_changed = Signal()
+    """Another collection, or the same one listed again. `project`, then `searcher`, follow."""
+    project_changed = Signal()
+    searcher_changed = Signal()
     setup_changed = Signal()
+    edited = Signal()
+    """The project's searches, verdicts or remarks have changed, here or in another program."""
     pose_changed = Signal()
+    pose_chosen = Signal()
+    """By the user, as opposed to by showing another search."""
+    previewed = Signal(object)
+    """The first page's pyramid, to look at while the pages are indexed."""
+    source_missing = Signal(object)
     query_asked = Signal(object)
     """Emit with an `Item`, or a typed word, to query with it in the Search view."""
 
@@ -54,25 +56,43 @@ class Session(QObject):
         super().__init__(parent)
         self.jobs = Jobs(self)
         self.thumbnails = Thumbnails(self.jobs)
+        self.autosave = Autosave(self.jobs)
+        self.exporter = Exporter(self.jobs, lambda: self.collection.path if self.collection else None)
+        self.indexer = self.jobs.worker("index", shown=True)
         self.collection: Collection | None = None
         self.classes: list[str] = []
-        self.holds_pages = False
-        self.sheets = 0
-        """How many of the items are pages, as opposed to a legend's images."""
-        self.index: Index | None = None
-        self.pose = Pose()
-        self.setup = self._settled = Setup()
-        """What the user chose last. While `indexer` is busy, `index` is still that of the choice before."""
-        self.indexer = self.jobs.worker("index", shown=True)
+        self.project: Project | None = None
+        self.searcher: Searcher | None = None
+        self.truth: list[Annotation] = []
+        """The boxes that come with the pages."""
+        self.setup: Setup | None = None
+        """What the user chose last. While `indexer` is busy, `searcher` is still the earlier choice's."""
+        self.pose, self.sizes = Pose(), Sizes()
+        """Those of the search on screen."""
+        self._settled: Setup | None = None
+        self._opening: _Opening | None = None
+        """How to get the project of the collection on screen, if that was cut short."""
         self.indexer.busy_changed.connect(self._fall_back)
+        self.autosave.refreshed.connect(self.edited)
 
     @property
     def kind(self) -> Kind:
-        return entry_named(self.setup.method).kind
+        return (self.setup and self.setup.kind) or "symbols"
+
+    @property
+    def holds_pages(self) -> bool:
+        """Whether pages are on screen, as opposed to cut-outs."""
+        return bool(self._settled and self._settled.pages)
+
+    @property
+    def ranker(self) -> "CutoutSearcher | None":
+        """The part of the searcher that has a method and a dictionary."""
+        return self.searcher.cutouts if self.searcher else None
 
     @property
     def skipped(self) -> list[Skipped]:
-        return self.index.skipped if self.index else self.collection.skipped if self.collection else []
+        source = self.project.manifest if self.project else self.collection
+        return source.skipped if source else []
 
     def tell(self, text: str) -> None:
         """Show a remark in the window's banner."""
@@ -82,7 +102,7 @@ class Session(QObject):
         """Use the time on the start screen to compile the default method's kernels."""
 
         def work(job: Job) -> None:
-            from symbrowser.samples.warming import warm_up
+            from symbrowser.indexing.warming import warm_up
 
             warm_up(job)
 
@@ -91,118 +111,166 @@ class Session(QObject):
             self.indexer.busy_changed.connect(warmer.cancel)
             warmer.start(work, lambda _: None)
 
-    def open(self, path: Path, *, labels: str | None = None, boxes: bool = False) -> None:
-        self.indexer.start(lambda job: _open(job, path, labels, boxes), self._show_new)
+    def open(self, path: Path, *, file: Path | None = None, boxes: bool = False) -> None:
+        """Open a collection or a project or, given both, a project whose images have moved."""
+        self._start(partial(self._open, lambda _: path, file, boxes))
 
     def open_sample(self, name: str) -> None:
-        def work(job: Job) -> _Opened:
+        def stocked(job: Job) -> Path:
             from symbrowser.samples.stock import stocked_sample
 
-            return _open(job, stocked_sample(name, job), None, False)
+            return stocked_sample(name, job)
 
-        self.indexer.start(work, self._show_new)
+        self._start(partial(self._open, stocked, None, False))
 
     def refresh(self, *, labels: str | None = None) -> None:
-        """List the collection again, keeping the method; only what has changed is indexed."""
-        if old := self.collection:
-            labels = labels or (old.label_source if old.label_source != old.label_sources[0] else None)
-            self.indexer.start(
-                lambda job: _open(job, old.path, labels, bool(old.cut)),
-                lambda opened: self._show(opened, self._settled, self.holds_pages),
-            )
+        """List the collection again; only what has changed is indexed."""
+        project, setup = self.project, self._settled
+
+        def opening(job: Job) -> "Project":
+            from symbrowser.project.opening import reopen
+
+            assert project is not None and setup is not None
+            fresh = reopen(project, labels, job)
+            self._announce(job, opening, fresh.collection, setup)
+            return fresh
+
+        self._start(opening if project else self._opening)
 
     def close(self) -> None:
         self.indexer.cancel()
-        self.collection, self.index, self.classes, self.holds_pages = None, None, [], False
-        self.collection_changed.emit()
+        self._show_collection(None, None, [], None)
 
-    def set_pose(self, pose: Pose) -> None:
-        if pose != self.pose:
-            self.pose = pose
+    def choose_pose(self, pose: Pose, sizes: Sizes | None = None) -> None:
+        self.show_pose(pose, sizes or self.sizes)
+        self.pose_chosen.emit()
+
+    def show_pose(self, pose: Pose, sizes: Sizes) -> None:
+        if (pose, sizes) != (self.pose, self.sizes):
+            self.pose, self.sizes = pose, sizes
             self.pose_changed.emit()
 
-    def choose_kind(self, kind: Kind) -> None:
-        if self.holds_pages and self.index is None:
-            self.setup = self._settled = Setup(DEFAULTS[kind])
+    def choose(self, **choices: Any) -> None:
+        """Search in another way; the choices are those of `Setup.choosing`."""
+        if self.setup:
+            self.build(self.setup.choosing(**{"kind": self.kind, **choices}))
+
+    def build(self, setup: "Setup | None" = None, *, retrain: bool = False) -> None:
+        """Index with a setup, or go on with the present one, while the present searcher still answers."""
+        if wanted := setup or self.setup:
+            self._start(None, lambda *_: wanted, retrain)
+            self.setup = wanted
             self.setup_changed.emit()
-        elif kind != self.kind:
-            self.choose_method(DEFAULTS[kind])
-
-    def choose_method(self, name: str) -> None:
-        self.build(Setup(name, seed=self.setup.seed))
-
-    def build(self, setup: Setup, *, retrain: bool = False) -> None:
-        """Index with this setup, while the present index still answers."""
-        self._start_building(lambda _: setup, retrain)
-        self.setup = setup
-        self.setup_changed.emit()
 
     def load_dictionary(self, path: Path) -> None:
-        def prepare(_: Job) -> Setup:
-            from symbrowser.retrieval.dictionary import load_dictionary
+        def choice(_: Job, setup: "Setup") -> "Setup":
+            from symbrowser.indexing.dictionary import load_dictionary
 
             dictionary = load_dictionary(path)
-            return Setup(dictionary.method, dictionary.settings, dictionary.seed, dictionary)
+            return setup.choosing(dictionary=dictionary, seed=dictionary.seed)
 
-        self._start_building(prepare)
+        self._start(None, choice)
 
     def enrich_dictionary(self) -> None:
         """Let the dictionary in use learn this collection too, without starting over."""
-        index, setup = self.index, self._settled
 
-        def prepare(job: Job) -> Setup:
-            from symbrowser.retrieval.building import train_dictionary
+        def choice(job: Job, setup: "Setup") -> "Setup":
+            from symbrowser.indexing.build import train_dictionary
 
-            assert index is not None
+            assert ranker is not None
             enriched = train_dictionary(
-                index.collection, start=index.dictionary, seed=setup.seed, progress=job
+                ranker.collection, start=ranker.dictionary, seed=setup.seed, progress=job
             )
-            job.note("The dictionary has learned this collection too. Save it to keep it.")
+            job.note("The dictionary has learned this collection too. Save it to use it elsewhere.")
             return replace(setup, dictionary=enriched)
 
-        if index:
-            self._start_building(prepare)
+        if ranker := self.ranker:
+            self._start(None, choice)
 
-    def _start_building(self, prepare: Callable[[Job], Setup], retrain: bool = False) -> None:
-        def work(job: Job) -> "tuple[Setup, Index]":
-            job("Preparing", 0, 0)
-            from symbrowser.retrieval.building import build_index
+    def _start(self, opening: _Opening | None, choice: _Choice | None = None, retrain: bool = False) -> None:
+        """Open a project if need be, and build its searcher."""
+        shown, settled = None if opening else self.project, self._settled
+        if opening:
+            self.place_wanted.emit()
+        elif shown is None and (opening := self._opening) is None:
+            return
 
-            assert collection is not None
-            setup = prepare(job)
-            return setup, build_index(
-                collection,
-                setup.method,
-                settings=setup.settings,
-                dictionary=setup.dictionary,
-                seed=setup.seed,
-                retrain=retrain,
-                progress=job,
-            )
+        def work(job: Job) -> "tuple[Setup, Searcher, list[Annotation]]":
+            job("Preparing" if shown else "Opening", 0, 0)
+            project, setup = shown, settled
+            if project is None or setup is None:
+                assert opening is not None
+                project = opening(job)
+                setup = project.setup.completed(project.collection)
+                job.deliver(self._show_project, project, setup)
+            setup, searcher = project.build(choice(job, setup) if choice else setup, job, retrain=retrain)
+            return setup, searcher, _truth(searcher, job)
 
-        if collection := self.collection:
-            self.indexer.start(work, self._swap_in)
+        self.indexer.start(work, self._swap_in, failed=self._report)
 
-    def _show_new(self, opened: _Opened) -> None:
-        self._show(opened, Setup(DEFAULTS[opened.kind]), opened.holds_pages)
+    def _open(self, locate: Callable[[Job], Path], file: Path | None, boxes: bool, job: Job) -> "Project":
+        from symbrowser.project import catalogue
+        from symbrowser.project.opening import open_project
 
-    def _show(self, opened: _Opened, setup: Setup, holds_pages: bool) -> None:
-        self.collection, self.classes, self.holds_pages = opened.collection, opened.classes, holds_pages
-        self.index, self.sheets = None, opened.sheets
+        self.autosave.flush()  # it may be the same project
+        path, again = locate(job), partial(self._open, locate, file, boxes)
+        project = open_project(
+            path, file=file, boxes=boxes, progress=job, on_listed=partial(self._announce, job, again)
+        )
+        if file or path.suffix.lower() == PROJECT_SUFFIX:
+            catalogue.remember(project.store, project.collection)
+        return project
+
+    def _announce(self, job: Job, opening: _Opening, collection: Collection, setup: "Setup") -> None:
+        from symbrowser.collection.listing import natural_key
+        from symbrowser.indexing.page_store import pyramid_of
+        from symbrowser.search.legends import page_positions
+
+        setup, items = setup.completed(collection), collection.items
+        classes = sorted({item.label for item in items if item.label is not None}, key=natural_key)
+        job.deliver(self._show_collection, collection, setup, classes, opening)
+        if setup.pages:
+            with suppress(ImageError):  # the manifest lists what cannot be read
+                job.deliver(self.previewed.emit, pyramid_of(items[page_positions(items)[0]].load()))
+
+    def _show_collection(
+        self,
+        collection: Collection | None,
+        setup: "Setup | None",
+        classes: list[str],
+        opening: _Opening | None,
+    ) -> None:
+        if self.project is None and collection == self.collection:  # an opening is being resumed
+            return
+        self.place_wanted.emit()
+        self.collection, self.classes, self._opening = collection, classes, opening
+        self.project = self.searcher = None
         self.setup = self._settled = setup
-        if holds_pages:
-            self.setup_changed.emit()
-        else:
-            self.build(setup)
-        self.collection_changed.emit()
-        if opened.collection.notes:
-            self.tell(" ".join(opened.collection.notes))
-
-    def _swap_in(self, built: "tuple[Setup, Index]") -> None:
-        self._settled, self.index = built
-        self.setup = self._settled
+        self.autosave.watch(None)
         self.setup_changed.emit()
-        self.index_changed.emit()
+        self.collection_changed.emit()
+
+    def _show_project(self, project: "Project", setup: "Setup") -> None:
+        if self.setup is self._settled:
+            self.setup = setup
+        self.project, self.collection, self._settled = project, project.collection, setup
+        self.autosave.watch(project)
+        self.setup_changed.emit()
+        self.project_changed.emit()
+        if notes := [*project.notes, *(() if setup.pages else project.collection.notes)]:
+            self.tell(" ".join(notes))
+
+    def _swap_in(self, built: "tuple[Setup, Searcher, list[Annotation]]") -> None:
+        assert self.project is not None
+        self._settled, self.searcher, self.truth = built
+        self.setup = self._settled
+        self.project.use(self._settled, self.searcher)
+        self.setup_changed.emit()
+        self.searcher_changed.emit()
+        self.edited.emit()
+
+    def _report(self, error: Exception) -> None:
+        (self.source_missing if isinstance(error, SourceMissingError) else self.jobs.failed).emit(error)
 
     def _fall_back(self, busy: bool) -> None:
         """After a cancellation or failure, show again the setup that is really in use."""
@@ -211,16 +279,11 @@ class Session(QObject):
             self.setup_changed.emit()
 
 
-def _open(job: Job, path: Path, labels: str | None, boxes: bool) -> _Opened:
-    job("Opening", 0, 0)
-    from symbrowser.collection.kinds import guess_kind, holds_pages
-    from symbrowser.collection.listing import natural_key
-    from symbrowser.collection.opening import open_collection
-    from symbrowser.spotting.legends import split_legend
+def _truth(searcher: "Searcher", job: Job) -> "list[Annotation]":
+    from symbrowser.collection.boxes import read_boxes
 
-    collection = open_collection(path, labels=labels, boxes=boxes, progress=job)
-    classes = sorted({item.label for item in collection.items if item.label is not None}, key=natural_key)
-    pages = not boxes and holds_pages(collection)
-    return _Opened(
-        collection, guess_kind(collection), pages, len(split_legend(collection)[0]) if pages else 0, classes
-    )
+    try:
+        return read_boxes(searcher.collection, job) if searcher.holds_pages else []
+    except SymbrowserError as error:  # searching needs no ground truth
+        job.note(str(error))
+        return []

@@ -6,9 +6,9 @@ import numpy as np
 from PySide6.QtCore import QObject, QSize, Signal
 from PySide6.QtGui import QPixmap
 
-from symbrowser.collection.model import Item
 from symbrowser.core.arrays import Image
 from symbrowser.core.errors import ImageError
+from symbrowser.core.item import Item
 from symbrowser.gui.jobs import Job, Jobs
 from symbrowser.gui.pictures import resized_within, to_pixmap
 from symbrowser.gui.theme import theme

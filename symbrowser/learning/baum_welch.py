@@ -9,13 +9,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 
 from symbrowser.core.arrays import Array, offsets_of
+from symbrowser.core.kernels import exact_kernel
 
 
 @dataclass(frozen=True)
-class Fit:
+class StateWeights:
     weights: Array
     """(states, Gaussians); each row sums to one."""
     occupancy: Array
@@ -24,7 +24,7 @@ class Fit:
     """Before each update, summed over the paths, and without the constant of their equal odds."""
 
 
-def baum_welch(sequences: Sequence[Array], states: int, prior: Array, iterations: int) -> Fit:
+def baum_welch(sequences: Sequence[Array], states: int, prior: Array, iterations: int) -> StateWeights:
     """Train one model, starting from an even split of each sequence among the states.
 
     A sequence is (frames, Gaussians) positive likelihoods, with at least `states` frames. Scaling a
@@ -44,7 +44,7 @@ def baum_welch(sequences: Sequence[Array], states: int, prior: Array, iterations
         weights /= weights.sum(axis=1, keepdims=True)
         # No weight may reach zero: a frame that no state can emit would make every path impossible.
         np.maximum(weights, 1e-12, out=weights)
-    return Fit(weights, occupancy, history)
+    return StateWeights(weights, occupancy, history)
 
 
 def _even_split(frames: int, states: int) -> Array:
@@ -53,7 +53,7 @@ def _even_split(frames: int, states: int) -> Array:
     return np.diff(passed, axis=1).astype(np.float32)
 
 
-@njit(nogil=True, cache=True)
+@exact_kernel
 def _forward_backward(emissions: Array, offsets: Array, occupancy: Array) -> float:
     """Fill `occupancy`, and return the log-likelihood. Each frame's forward values are rescaled."""
     states = emissions.shape[1]

@@ -9,14 +9,14 @@ After "K-SVD: An Algorithm for Designing Overcomplete Dictionaries for Sparse Re
 """
 
 import numpy as np
-from numba import njit
 from numpy.typing import ArrayLike
 
 from symbrowser.core.arrays import Array, unit_rows
+from symbrowser.core.combined_progress import CombinedProgress
 from symbrowser.core.errors import UsageError
+from symbrowser.core.kernels import kernel
 from symbrowser.core.parallel import one_native_thread
 from symbrowser.core.progress import SILENT, Progress
-from symbrowser.core.tally import Tally
 from symbrowser.learning.omp import Pursuit, SparseCodes, check_stopping, checked_rows
 
 _FIRST_SIGNALS_PER_ATOM = 8
@@ -48,6 +48,20 @@ def ksvd(
 
     The atoms of `start` come first and never change, so nothing is forgotten. New ones are learned for
     what they code worst: enough to make `n_atoms` in all, and at least a quarter of `n_atoms`.
+
+    Args:
+        signals: (signals, values).
+        n_atoms: How many atoms to learn.
+        epsilon: The norm of the residual at which a code is finished.
+        max_atoms: The most atoms in one code.
+        iterations: How often the signals are coded and the atoms updated.
+        exact: Take no shortcut.
+        start: (atoms, values) to keep.
+        seed: A number or a generator, for the first atoms and the samples.
+        progress: Hears of each step and of the convergence, and may cancel.
+
+    Returns:
+        (atoms, values).
     """
     signals = checked_rows(signals, "signals").astype(np.float32, copy=False)
     check_stopping(epsilon, max_atoms)
@@ -59,7 +73,7 @@ def ksvd(
     rng = np.random.default_rng(seed)
     wanted = dictionary_size(n_atoms, len(kept))
     sizes = [len(signals)] * iterations if exact else _sample_sizes(len(signals), wanted, iterations)
-    report = Tally(progress, "Learning the dictionary", sum(sizes))
+    report = CombinedProgress(progress, "Learning the dictionary", sum(sizes))
 
     with one_native_thread():
         atoms = _filled(kept, rng.permutation(signals), wanted)
@@ -124,7 +138,7 @@ def _renewed(atoms: Array, fixed: int, codes: SparseCodes, worst_first: Array, w
 
 
 def _update(
-    atoms: Array, fixed: int, signals: Array, codes: SparseCodes, exact: bool, report: Tally
+    atoms: Array, fixed: int, signals: Array, codes: SparseCodes, exact: bool, report: CombinedProgress
 ) -> Array:
     """Refit each atom after the first `fixed`, in place, to the signals that use it; return residuals."""
     from scipy.sparse import csr_array
@@ -150,7 +164,7 @@ def _refit_exactly(atom: Array, users: Array, values: Array, residuals: Array) -
     residuals[users] = error - np.outer(error @ atom, atom)
 
 
-@njit(nogil=True, cache=True, fastmath=True, error_model="numpy")
+@kernel
 def _refit(atom: Array, users: Array, values: Array, residuals: Array) -> None:
     """One power step towards that singular vector."""
     direction = np.zeros(len(atom), np.float32)

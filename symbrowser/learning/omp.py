@@ -9,11 +9,11 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numba import njit
 from numpy.typing import ArrayLike, DTypeLike
 
 from symbrowser.core.arrays import Array, offsets_of
 from symbrowser.core.errors import UsageError
+from symbrowser.core.kernels import kernel
 from symbrowser.core.parallel import one_native_thread, parallel_map, spans
 from symbrowser.core.progress import SILENT, Progress
 
@@ -101,7 +101,14 @@ def omp(signals: ArrayLike, atoms: ArrayLike, *, epsilon: float = 0.0, max_atoms
 
     Rows are signals and atoms, so `codes @ atoms` rebuilds the signals. Each gets atoms until its
     residual's norm is at most `epsilon`, it has `max_atoms`, or no atom can help. The work is in single
-    precision unless `epsilon` alone ends it and is too small for that.
+    precision unless `epsilon` alone ends it and is too small for that. This is
+    Batch-OMP, from "Efficient Implementation of the K-SVD Algorithm using Batch Orthogonal Matching Pursuit".
+
+    Args:
+        signals: (signals, values).
+        atoms: (atoms, values).
+        epsilon: The norm of the residual at which a code is finished.
+        max_atoms: The most atoms in one code.
     """
     from scipy.sparse import csr_array
 
@@ -137,7 +144,7 @@ def _aligned(rows: int, columns: int, dtype: DTypeLike) -> Array:
     return room[start : start + rows * columns].reshape(rows, columns)
 
 
-@njit(nogil=True, cache=True, fastmath=True, error_model="numpy")
+@kernel
 def _pursue(
     correlations: Array,
     energies: Array,

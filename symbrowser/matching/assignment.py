@@ -1,9 +1,9 @@
 """The best one-to-one matching of two sets of histograms."""
 
 import numpy as np
-from numba import njit
 
 from symbrowser.core.arrays import Array
+from symbrowser.core.kernels import kernel
 
 
 def best_assignment(ours: Array, theirs: Array) -> tuple[Array, Array]:
@@ -20,7 +20,7 @@ def best_assignment(ours: Array, theirs: Array) -> tuple[Array, Array]:
     return partners, costs[rows, partners]
 
 
-@njit(nogil=True, cache=True, fastmath=True, error_model="numpy")
+@kernel
 def _chi_squared(ours: Array, their_bins: Array, costs: Array) -> None:
     """For unit sums, sum((a - b)^2 / (a + b)) / 2 is 1 - sum(2ab / (a + b)), which skips empty bins."""
     for point in range(len(ours)):

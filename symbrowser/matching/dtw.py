@@ -6,9 +6,9 @@ One matrix product gives the costs against a block of sequences, so the recursio
 from collections.abc import Callable
 
 import numpy as np
-from numba import njit
 
 from symbrowser.core.arrays import Array, Ragged
+from symbrowser.core.kernels import kernel
 from symbrowser.core.parallel import parallel_map
 
 Costs = Callable[[Array, Array], Array]
@@ -61,7 +61,7 @@ def warping_path(costs: Array) -> Array:
     return np.array(path[::-1])
 
 
-@njit(nogil=True, cache=True, fastmath=True)
+@kernel
 def _accumulate(costs: Array, ends: Array) -> None:
     """Turn the costs of sequences that end at the rows `ends` into the cheapest totals, in place."""
     columns = costs.shape[1]

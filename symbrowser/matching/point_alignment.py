@@ -8,9 +8,9 @@ tangent, centred and about 1 in radius. There are at most 256.
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 
 from symbrowser.core.arrays import Array
+from symbrowser.core.kernels import kernel
 
 _TURNS = 24
 """The angles that points vote for. The affine fit finds a turn of one step by itself."""
@@ -75,7 +75,7 @@ def align(cosines: Array, query: Array, hits: Array, rounds: int = 1) -> Fit:
     return Fit(maps, keys)
 
 
-@njit(nogil=True, cache=True, fastmath=True, error_model="numpy")
+@kernel
 def _align(
     cosines: Array,
     query: Array,
@@ -100,7 +100,7 @@ def _align(
                 _pair(alike, query, points, affine, _DISTANCE_COST, _ANGLE_COST, moved, found)
 
 
-@njit(nogil=True, fastmath=True, error_model="numpy")
+@kernel
 def _pair(
     cosines: Array,
     query: Array,
@@ -132,7 +132,7 @@ def _pair(
         keys[1, j] = best
 
 
-@njit(nogil=True, fastmath=True, error_model="numpy")
+@kernel
 def _unpacked(keys: Array, pair: int) -> tuple[int, int, float]:
     """Return a pair's point in the query, its point in the hit, and its weight."""
     side, point = pair & 1, pair >> 1
@@ -140,7 +140,7 @@ def _unpacked(keys: Array, pair: int) -> tuple[int, int, float]:
     return (partner if side else point), (point if side else partner), max(score, 0.02)
 
 
-@njit(nogil=True, fastmath=True, error_model="numpy")
+@kernel
 def _likeliest_turn(query: Array, hit: Array, keys: Array, votes: Array) -> int:
     for pair in range(keys.size):
         i, j, weight = _unpacked(keys, pair)
@@ -158,7 +158,7 @@ def _likeliest_turn(query: Array, hit: Array, keys: Array, votes: Array) -> int:
     return best
 
 
-@njit(nogil=True, fastmath=True, error_model="numpy")
+@kernel
 def _refit(query: Array, hit: Array, keys: Array, affine: Array) -> None:
     """Replace the map by the pairs' weighted least squares, held a little to what it was."""
     stiffness = _STIFFNESS * keys.size

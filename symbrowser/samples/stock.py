@@ -6,7 +6,7 @@ from pathlib import Path
 from symbrowser.core.files import cache_folder, write_error
 from symbrowser.core.progress import Progress
 from symbrowser.core.version import VERSION
-from symbrowser.samples.table import write_sample
+from symbrowser.samples.catalogue import write_sample
 
 
 def stock_folder(name: str) -> Path:

@@ -32,7 +32,7 @@ def render_word(text: str, fonts: Sequence[Path] = ()) -> list[Image]:
         raise UsageError(f"The text has {len(text)} characters: type at most {LONGEST_TEXT}.")
     spellings = _spellings(text)
     written = _handwritten([spelling for spelling in spellings if can_write(spelling)])
-    coverage = {font: _characters_in(font) for font in (*fonts, *([] if can_write(text) else _spare_fonts()))}
+    coverage = {font: characters_in(font) for font in (*fonts, *([] if can_write(text) else _spare_fonts()))}
     printed = [
         _printed(spelling, font)
         for font, characters in coverage.items()
@@ -67,7 +67,7 @@ def _spare_fonts() -> list[Path]:
     return [Path(matplotlib.get_data_path(), "fonts", "ttf", name) for name in _SPARE_FONTS]
 
 
-def _characters_in(font: Path) -> set[str]:
+def characters_in(font: Path) -> set[str]:
     from matplotlib.ft2font import FT2Font
 
     try:

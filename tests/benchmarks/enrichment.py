@@ -4,7 +4,7 @@ import tempfile
 from pathlib import Path
 
 from symbrowser import build_index, evaluate, open_collection, train_dictionary
-from symbrowser.samples.symbols import symbol_names
+from symbrowser.samples.symbol_sample import symbol_names
 from tests.benchmarks.measure import Row
 from tests.support import write_symbols
 

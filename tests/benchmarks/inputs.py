@@ -9,8 +9,8 @@ import numpy as np
 from PIL import Image
 
 from symbrowser.collection.opening import open_collection
-from symbrowser.samples.symbols import draw_symbol
-from symbrowser.samples.table import write_sample
+from symbrowser.samples.catalogue import write_sample
+from symbrowser.samples.symbol_sample import draw_symbol
 from symbrowser.synthesis.degradation import Degradation, degrade
 from tests.benchmarks.measure import Row, best_seconds, seconds
 
@@ -20,7 +20,7 @@ A0_AT_300_DPI = (14043, 9933)
 # In a process of its own, since the peak is the whole process's.
 LOAD = """
 import re, sys, time
-from symbrowser.collection.decoding import read_image
+from symbrowser.collection.decoding.frames import read_image
 start = time.perf_counter()
 read_image(sys.argv[1])
 print(time.perf_counter() - start, re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1])

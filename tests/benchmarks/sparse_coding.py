@@ -9,9 +9,9 @@ from sklearn.linear_model import orthogonal_mp_gram
 from symbrowser import ksvd, omp, open_collection
 from symbrowser.core.arrays import unit_rows
 from symbrowser.core.parallel import thread_count
-from symbrowser.methods.table import make_method
-from symbrowser.retrieval.fitting import describe_all
-from symbrowser.samples.symbols import symbol_names
+from symbrowser.indexing.method_steps import describe_all
+from symbrowser.methods.registry import make_method
+from symbrowser.samples.symbol_sample import symbol_names
 from tests.benchmarks.measure import Row, best_seconds
 from tests.support import symbol
 

@@ -11,12 +11,12 @@ import numpy as np
 from symbrowser.collection.boxes import read_boxes
 from symbrowser.collection.opening import open_collection
 from symbrowser.core.parallel import parallel_map
-from symbrowser.evaluation.spotting import count_accuracy, evaluate_spotting, judge_review, sample_queries
-from symbrowser.samples.table import write_sample
-from symbrowser.spotting.counting import count_legend
-from symbrowser.spotting.found import Found, one_per_place
-from symbrowser.spotting.index import index_pages
-from symbrowser.spotting.review import Review, rank_spots
+from symbrowser.evaluation.annotated import count_accuracy, evaluate_spotting, judge_review, sample_queries
+from symbrowser.samples.catalogue import write_sample
+from symbrowser.search.candidates import Found, one_per_place
+from symbrowser.search.counting import count_legend
+from symbrowser.search.pages import index_pages
+from symbrowser.search.review import Review, rank_spots
 from tests.benchmarks.measure import Row, seconds
 
 QUERIES = 40
@@ -93,7 +93,7 @@ def peer_review(index, images, search):
     pages, boxes, scores = table[:, 0].astype(int), np.rint(table[:, 1:5]).astype(int), table[:, 5]
     found = Found(pages, boxes, scores, scores[:, None], pages, np.zeros(len(pages), bool))
     found = found.take(one_per_place(pages, boxes, scores))
-    return Review(search, found, rank_spots(index.store.survey, search, found, 0), 0)
+    return Review(search, found, rank_spots(index.store.manifest, search, found, 0), 0)
 
 
 def memory(scratch, sample):

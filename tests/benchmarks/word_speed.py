@@ -14,12 +14,12 @@ from symbrowser.core.arrays import Ragged
 from symbrowser.core.method import Pose
 from symbrowser.core.parallel import one_native_thread
 from symbrowser.core.progress import SILENT
+from symbrowser.indexing.method_steps import describe_all, encode_all, train_on
 from symbrowser.matching.dtw import mean_warping_costs, squared_distances
-from symbrowser.methods.dense_word import DenseWord
-from symbrowser.methods.dense_word_codes import codes_of
-from symbrowser.methods.dtw import Dtw
-from symbrowser.methods.schmm import Schmm
-from symbrowser.retrieval.fitting import describe_all, encode_all, train_on
+from symbrowser.methods.dense_word.word_codes import codes_of
+from symbrowser.methods.dense_word.word_method import DenseWord
+from symbrowser.methods.papers.dtw_baseline import Dtw
+from symbrowser.methods.papers.schmm import Schmm
 from tests.benchmarks.measure import Row, best_seconds, seconds
 
 

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 import symbrowser
-from symbrowser.methods.dense_word import DenseWord
+from symbrowser.methods.dense_word.word_method import DenseWord
 from tests.benchmarks.dense_shape import Bench
 from tests.benchmarks.measure import Row
 

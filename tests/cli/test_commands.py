@@ -10,7 +10,7 @@ import pytest
 
 import symbrowser
 from symbrowser.cli.main import COMMANDS, main
-from symbrowser.methods.table import METHODS
+from symbrowser.methods.registry import METHODS
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ from PIL import Image
 
 from symbrowser.collection import documents
 from symbrowser.collection.boxes import Annotation, read_boxes
-from symbrowser.collection.decoding import Page
+from symbrowser.collection.decoding.frames import Page
 from symbrowser.collection.opening import open_collection
 from symbrowser.core.errors import SymbrowserError
 from symbrowser.core.geometry import Box

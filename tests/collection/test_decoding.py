@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageOps
 
-from symbrowser.collection.decoding import Page, as_image, read_image
+from symbrowser.collection.decoding.frames import Page, as_image, read_image
 from symbrowser.collection.listing import File
 from symbrowser.core.errors import ImageError
 from tests.collection.drawing import flag, ring, save, write

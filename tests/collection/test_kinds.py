@@ -3,8 +3,8 @@ import pytest
 
 from symbrowser.collection.kinds import guess_kind, holds_pages
 from symbrowser.collection.opening import open_collection
-from symbrowser.samples.symbols import draw_symbol
-from symbrowser.samples.table import write_sample
+from symbrowser.samples.catalogue import write_sample
+from symbrowser.samples.symbol_sample import draw_symbol
 from symbrowser.synthesis.text import render_word
 from tests.collection.drawing import save, write
 

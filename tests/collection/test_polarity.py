@@ -2,8 +2,8 @@ import cv2
 import numpy as np
 import pytest
 
-from symbrowser.collection.decoding import as_image
-from symbrowser.samples.symbols import draw_symbol, symbol_names
+from symbrowser.collection.decoding.frames import as_image
+from symbrowser.samples.symbol_sample import draw_symbol, symbol_names
 from tests.collection.drawing import flag
 
 

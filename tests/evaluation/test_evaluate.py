@@ -10,7 +10,7 @@ import pytrec_eval
 from PIL import Image
 
 from symbrowser import build_index, evaluate, open_collection
-from symbrowser.evaluation.figures import save_ranking_figure
+from symbrowser.export.figures import save_ranking_figure
 from tests.support import COPIES, SYMBOL_CLASSES, WORD_CLASSES, save_image, symbol, write_symbols
 
 QUICK = ("--method", "r-signature")

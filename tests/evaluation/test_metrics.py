@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import auc, average_precision_score, precision_recall_curve
 
+from symbrowser.core.report import Column, tabulate
 from symbrowser.evaluation.metrics import curve_of, query_curve
-from symbrowser.evaluation.report import Column, tabulate
 
 
 def test_a_ranking_by_hand():

@@ -3,8 +3,8 @@ import numpy as np
 import pytest
 
 from symbrowser.features.edge_contexts import RING_EDGES, edge_contexts, mirrored_contexts, polar_histograms
-from symbrowser.features.outline import Outline, mirrored, trace_outline
-from symbrowser.samples.symbols import draw_symbol
+from symbrowser.features.outline import Outline, mirror_points, trace_outline
+from symbrowser.samples.symbol_sample import draw_symbol
 
 
 def paper():
@@ -68,6 +68,6 @@ def test_turning_the_image_leaves_the_contexts_as_they_were():
 
 def test_mirrored_contexts_are_those_of_the_mirrored_image():
     outline, flipped = trace_outline(flag()), trace_outline(flag()[:, ::-1].copy())
-    contexts, places = edge_contexts(outline), mirrored(outline.points)[:2]
+    contexts, places = edge_contexts(outline), mirror_points(outline.points)[:2]
     assert mean_difference(mirrored_contexts(contexts), places, flipped) < 0.2
     assert mean_difference(contexts, places, flipped) > 0.6

@@ -6,11 +6,11 @@ from hypothesis import strategies as st
 from scipy.spatial import KDTree
 from scipy.special import eval_jacobi
 
-from symbrowser.features.canvas import to_canvas
 from symbrowser.features.interest_points import scip, sift
 from symbrowser.features.log_polar import log_polar_histograms
 from symbrowser.features.signatures import generic_fourier, r_transform, smooth_ink, zernike_magnitudes
-from symbrowser.samples.symbols import draw_symbol
+from symbrowser.features.standard_size import standard_symbol
+from symbrowser.samples.symbol_sample import draw_symbol
 
 
 def paper(height=200, width=200):
@@ -72,7 +72,7 @@ def test_specks_and_grey_paper_leave_the_canvas_alone():
     clean = cv2.rectangle(paper(), (60, 60), (140, 120), 0, 3)
     dirty = np.where(clean, 190, 60).astype(np.uint8)
     dirty[5, 190] = dirty[180, 3] = 60
-    assert to_canvas(dirty, 40, 4).ink == pytest.approx(to_canvas(clean, 40, 4).ink)
+    assert standard_symbol(dirty, 40, 4).ink == pytest.approx(standard_symbol(clean, 40, 4).ink)
 
 
 def test_zernike_moments_pick_out_their_own_polynomial():

@@ -8,7 +8,7 @@ from symbrowser.core.exhibits import Correspondences, Exhibit, InterestPoints
 from symbrowser.gui.exhibits.tabs import VIEWS
 from symbrowser.gui.search.inspector import SUBJECTS
 from symbrowser.gui.widgets.canvas import Canvas
-from symbrowser.methods.table import METHODS
+from symbrowser.methods.registry import METHODS
 from tests.gui.gestures import LEFT, PLAIN, choose_in, click_card, double_click_card, listed, press
 
 

@@ -6,7 +6,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtTest import QTest
 
 from symbrowser.core.geometry import Box
-from symbrowser.samples.symbols import draw_symbol
+from symbrowser.samples.symbol_sample import draw_symbol
 from tests.gui.gestures import LEFT, click_card, drag, drop, press
 from tests.spotting.sheets import are_at, lamps_and_motors
 from tests.support import save_image

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QInputDialog
 
 from symbrowser import open_collection
 from symbrowser.gui.widgets.card import verdict_buttons
-from symbrowser.retrieval.cache import clear_cache
+from symbrowser.indexing.cache.folders import clear_cache
 from tests.gui.gestures import (
     LEFT,
     PLAIN,
@@ -226,4 +226,4 @@ def test_words_are_recognised_as_such_and_can_be_typed(window, settle, words_fol
     search.state.ask_text("\N{EGYPTIAN HIEROGLYPH A001}")
     settle(window)
     assert not listed(search)
-    assert "font" in search.state.obstacle
+    assert "font" in search.state.reason

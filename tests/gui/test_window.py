@@ -6,6 +6,7 @@ import pytest
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QPlainTextEdit, QSpinBox, QSplitter
+from symbrowser.retrieval import training
 
 from symbrowser import Query, load_dictionary
 from symbrowser.core.files import DRAFTS, cache_folder
@@ -14,8 +15,7 @@ from symbrowser.gui.theme import DARK, theme
 from symbrowser.gui.widgets.controls import plain_tip
 from symbrowser.gui.window.cache_dialog import CacheDialog
 from symbrowser.gui.window.main_window import MainWindow
-from symbrowser.methods.table import methods_for
-from symbrowser.retrieval import training
+from symbrowser.methods.registry import methods_for
 from tests.gui.gestures import LEFT, choose_in, click_card, drop, listed, press
 from tests.support import save_image, symbol
 

@@ -5,7 +5,7 @@ import pytest
 
 import symbrowser
 from symbrowser.core.exhibits import Correspondences, InterestPoints
-from symbrowser.methods.table import METHODS, make_method
+from symbrowser.methods.registry import METHODS, make_method
 from tests.support import save_image
 
 every_method = pytest.mark.parametrize("name", METHODS)
@@ -31,7 +31,7 @@ def test_it_finds_the_class_and_explains_itself(name, collection):
     assert symbrowser.evaluate(index).map > 0.35  # chance is below 0.25
     query, hit = index.items[0].load(), index.items[1].load()
     own = index.matcher.scores(index.method.describe(query), symbrowser.Pose())
-    assert own.argmax() == index.survey.rows[0]
+    assert own.argmax() == index.manifest.rows[0]
     assert len(index.matcher.vectors(np.arange(3))) == 3
     inspected, compared = index.matcher.inspect(query), index.matcher.compare(query, hit, symbrowser.Pose())
     assert inspected and compared

@@ -7,9 +7,9 @@ import pytest
 
 from symbrowser.core.errors import Cancelled
 from symbrowser.core.method import Pose
-from symbrowser.methods.dense_shape import DenseShape
-from symbrowser.retrieval.fitting import encode_all, fit_matcher, train_on
-from symbrowser.samples.symbols import draw_symbol
+from symbrowser.indexing.method_steps import encode_all, fit_matcher, train_on
+from symbrowser.methods.dense_shape.shape_method import DenseShape
+from symbrowser.samples.symbol_sample import draw_symbol
 from symbrowser.synthesis.degradation import Degradation, degrade, turn
 from tests.support import COPIES, SYMBOL_CLASSES, Listener, symbol
 

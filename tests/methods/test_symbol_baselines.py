@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from symbrowser.core.method import Pose
-from symbrowser.methods.table import make_method
-from symbrowser.retrieval.fitting import fit_matcher, train_on
-from symbrowser.samples.symbols import draw_symbol, symbol_names
+from symbrowser.indexing.method_steps import fit_matcher, train_on
+from symbrowser.methods.registry import make_method
+from symbrowser.samples.symbol_sample import draw_symbol, symbol_names
 from symbrowser.synthesis.degradation import turn
 from tests.support import SYMBOL_CLASSES, Listener, symbol
 

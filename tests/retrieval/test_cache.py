@@ -5,13 +5,13 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
+from symbrowser.retrieval import cache
+from symbrowser.retrieval.verdicts import load_verdicts, save_verdicts
 
 from symbrowser import Query, SymbrowserError, build_index, open_collection
 from symbrowser.core.errors import Cancelled
 from symbrowser.core.files import cache_folder
-from symbrowser.retrieval import cache
-from symbrowser.retrieval.fitting import CHUNK
-from symbrowser.retrieval.verdicts import load_verdicts, save_verdicts
+from symbrowser.indexing.method_steps import CHUNK
 from tests.support import Listener, save_image, symbol
 
 QUERY = Query((symbol("diode", 50),))

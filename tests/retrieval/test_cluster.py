@@ -4,7 +4,7 @@ from distributed import LocalCluster
 
 from symbrowser import Query, build_index, open_collection
 from symbrowser.core.cluster import cluster_executor
-from symbrowser.retrieval.cache import clear_cache
+from symbrowser.indexing.cache.folders import clear_cache
 from tests.support import SYMBOL_CLASSES, Listener, symbol, write_symbols
 
 # Dask leaves sockets for the collector, and warns about the worker that we kill.

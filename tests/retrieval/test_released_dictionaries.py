@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import symbrowser
-from symbrowser.methods.table import METHODS
+from symbrowser.methods.registry import METHODS
 
 FILES = sorted(Path(__file__).parent.glob("released/*/*.symdict"))
 

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from symbrowser import Query, SymbrowserError, build_index, open_collection
-from symbrowser.retrieval.feedback import combined_scores
-from symbrowser.retrieval.layout import lay_out
-from symbrowser.retrieval.naming import Guess, likeliest_class
+from symbrowser.search.feedback import combined_scores
+from symbrowser.search.similarity_map import lay_out
+from symbrowser.search.voting import Guess, likeliest_class
 from tests.support import Listener, save_image, symbol
 
 

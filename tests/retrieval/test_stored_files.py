@@ -11,12 +11,12 @@ import numpy as np
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
+from symbrowser.retrieval.verdicts import load_names, load_verdicts, save_names, save_verdicts
 
 from symbrowser import SymbrowserError, build_index, load_dictionary, open_collection, train_dictionary
 from symbrowser.core.files import data_folder
-from symbrowser.retrieval.dictionary import Dictionary
-from symbrowser.retrieval.survey import digest_of
-from symbrowser.retrieval.verdicts import load_names, load_verdicts, save_names, save_verdicts
+from symbrowser.indexing.dictionary import Dictionary
+from symbrowser.indexing.manifest import digest_of
 from tests.support import symbol, write_symbols
 
 ATOMS = np.arange(12, dtype=np.float32).reshape(3, 4)
@@ -114,7 +114,7 @@ if kind == "verdicts":
 elif kind == "dictionary":
     dictionary.Dictionary("gfd", {}, 0, 0, {}).save(path)
 elif kind == "cache":
-    shelf.write_shelf(path, Fatal({"a": np.zeros(100_000)}))
+    shelf.write_arrays(path, Fatal({"a": np.zeros(100_000)}))
 else:
     save_csv(path, ["a"], [[1]])
 """

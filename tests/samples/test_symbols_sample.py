@@ -5,8 +5,8 @@ import pytest
 
 from symbrowser.collection.opening import open_collection
 from symbrowser.core.errors import Cancelled, SymbrowserError, UsageError
-from symbrowser.samples.symbols import draw_symbol, symbol_names, symbol_strokes
-from symbrowser.samples.table import write_sample
+from symbrowser.samples.catalogue import write_sample
+from symbrowser.samples.symbol_sample import draw_symbol, symbol_names, symbol_strokes
 from tests.support import Listener
 
 

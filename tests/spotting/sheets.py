@@ -5,8 +5,8 @@ import numpy as np
 
 from symbrowser.collection.opening import open_collection
 from symbrowser.core.geometry import Box
-from symbrowser.samples.symbols import draw_symbol
-from symbrowser.spotting.index import index_pages
+from symbrowser.samples.symbol_sample import draw_symbol
+from symbrowser.search.pages import index_pages
 from symbrowser.synthesis.hands import random_hand, write_word
 from tests.support import save_image
 

@@ -4,7 +4,7 @@ import json
 import pytest
 
 from symbrowser.cli.main import main
-from symbrowser.samples.symbols import draw_symbol
+from symbrowser.samples.symbol_sample import draw_symbol
 from tests.spotting.sheets import lamps_and_motors
 from tests.support import save_image
 

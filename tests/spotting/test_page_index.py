@@ -6,8 +6,8 @@ from symbrowser.collection.opening import open_collection
 from symbrowser.core.errors import UsageError
 from symbrowser.core.files import cache_folder
 from symbrowser.core.geometry import Box
-from symbrowser.samples.symbols import draw_symbol
-from symbrowser.spotting.index import index_pages
+from symbrowser.samples.symbol_sample import draw_symbol
+from symbrowser.search.pages import index_pages
 from tests.spotting.sheets import are_at, indexed, lamps_and_motors, paper, stamp
 from tests.support import Listener, save_image
 

@@ -6,21 +6,21 @@ from dataclasses import replace
 import numpy as np
 import pypdfium2
 import pytest
+from symbrowser.spotting.searches import Place, Search, forget_pages, resumed, save_search, saved_searches
 
 from symbrowser.collection.boxes import Annotation, read_boxes
 from symbrowser.collection.opening import open_collection
 from symbrowser.core.errors import UsageError
 from symbrowser.core.geometry import Box
-from symbrowser.evaluation.spotting import count_accuracy, evaluate_spotting, judge_review
-from symbrowser.retrieval.query import Query
-from symbrowser.samples.symbols import draw_symbol
-from symbrowser.samples.table import write_sample
-from symbrowser.spotting.counting import count_legend, marks_of
-from symbrowser.spotting.exports import export_marks
-from symbrowser.spotting.index import index_pages
-from symbrowser.spotting.legends import own_searches
-from symbrowser.spotting.markup import colour_for
-from symbrowser.spotting.searches import Place, Search, forget_pages, resumed, save_search, saved_searches
+from symbrowser.evaluation.annotated import count_accuracy, evaluate_spotting, judge_review
+from symbrowser.export.hits import export_marks
+from symbrowser.export.marked_pages import colour_for
+from symbrowser.samples.catalogue import write_sample
+from symbrowser.samples.symbol_sample import draw_symbol
+from symbrowser.search.counting import count_legend, marks_of
+from symbrowser.search.legends import own_searches
+from symbrowser.search.model import Query
+from symbrowser.search.pages import index_pages
 from tests.spotting.sheets import are_at, indexed, iou, lamps_and_motors, paper, stamp
 
 PAGE, LAMPS, MOTORS = lamps_and_motors()

@@ -3,19 +3,19 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from symbrowser.spotting import edges, sweep
+from symbrowser.spotting.searches import Search
 
 from symbrowser.core.errors import Cancelled, SymbrowserError, UsageError
 from symbrowser.core.geometry import Box
 from symbrowser.core.method import Pose
-from symbrowser.retrieval.query import Query
-from symbrowser.samples.symbols import draw_symbol
-from symbrowser.spotting import edges, sweep
-from symbrowser.spotting.edges import edges_of, ink_of
-from symbrowser.spotting.fitting import fit
-from symbrowser.spotting.found import Found, one_per_place
-from symbrowser.spotting.scoring import automatic_threshold
-from symbrowser.spotting.searches import Search
-from symbrowser.spotting.template import make_template, pose_of, rotation
+from symbrowser.features.page_edges import edges_of, ink_of
+from symbrowser.samples.symbol_sample import draw_symbol
+from symbrowser.search.candidates import Found, one_per_place
+from symbrowser.search.model import Query
+from symbrowser.search.symbols.scoring import automatic_threshold
+from symbrowser.search.symbols.template import make_template, pose_of, rotation
+from symbrowser.search.symbols.verification import fit
 from symbrowser.synthesis.degradation import add_kanungo_noise
 from tests.spotting.sheets import are_at, indexed, iou, lamps_and_motors, paper, paste, stamp, write
 from tests.support import Listener

@@ -1,10 +1,10 @@
 import cv2
 import numpy as np
 import pytest
-
-from symbrowser.retrieval.query import Query
-from symbrowser.spotting.proposals import propose_words
 from symbrowser.spotting.searches import Search
+
+from symbrowser.search.model import Query
+from symbrowser.search.words.proposals import propose_words
 from tests.spotting.sheets import LETTER, are_at, indexed, iou, letter, paper
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 
-from symbrowser.collection.annotations.marks import Mark, MarkedPage, numbers
+from symbrowser.collection.annotations.marks import MarkedPage, StatedBox, numbers
 from symbrowser.collection.documents import DocumentError
 from symbrowser.collection.listing import File, without_suffix
 
@@ -31,6 +31,6 @@ def read(file: File, root: Element) -> Iterator[MarkedPage]:
             yield MarkedPage(marks, name, sidecar=False, size=size, lines=whole)
 
 
-def _mark(file: File, string: Element, line: Element) -> Mark:
+def _mark(file: File, string: Element, line: Element) -> StatedBox:
     placed = line if "HPOS" not in string.attrib and len(line.findall("{*}String")) == 1 else string
-    return Mark.sized(string.get("CONTENT", ""), *numbers(map(placed.get, _PLACE), file))
+    return StatedBox.sized(string.get("CONTENT", ""), *numbers(map(placed.get, _PLACE), file))

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from symbrowser.collection.annotations.marks import Mark, MarkedPage, numbers
+from symbrowser.collection.annotations.marks import MarkedPage, StatedBox, numbers
 from symbrowser.collection.documents import DocumentError, read_text
 from symbrowser.collection.listing import File
 
@@ -35,6 +35,6 @@ def _pages(file: File, document: dict[str, Any]) -> list[MarkedPage]:
             raise DocumentError(file, f"two images have the id {image['id']!r}", "Export it again")
     for entry in document["annotations"]:
         label = labels[str(entry["category_id"])]
-        mark = Mark.sized("" if label is None else str(label), *numbers(entry["bbox"][:], file))
+        mark = StatedBox.sized("" if label is None else str(label), *numbers(entry["bbox"][:], file))
         pages[str(entry["image_id"])].marks.append(mark)
     return list(pages.values())

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from symbrowser.collection.annotations.marks import Mark, MarkedPage, numbers
+from symbrowser.collection.annotations.marks import MarkedPage, StatedBox, numbers
 from symbrowser.collection.documents import DocumentError, read_lines
 from symbrowser.collection.listing import File
 
@@ -13,5 +13,5 @@ def read(file: File) -> Iterator[MarkedPage]:
         fields = text.split(maxsplit=4)
         if len(fields) < 4:
             raise DocumentError(file, "it does not read 'x1 y1 x2 y2 word'", line=line)
-        marks.append(Mark.around("".join(fields[4:]), numbers(fields[:4], file, line)))
+        marks.append(StatedBox.around("".join(fields[4:]), numbers(fields[:4], file, line)))
     yield MarkedPage(marks)

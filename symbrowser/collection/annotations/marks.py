@@ -11,7 +11,7 @@ from symbrowser.collection.listing import File
 _FARTHEST = 1e9
 
 
-class Mark(NamedTuple):
+class StatedBox(NamedTuple):
     label: str
     left: float
     top: float
@@ -19,11 +19,11 @@ class Mark(NamedTuple):
     bottom: float
 
     @classmethod
-    def sized(cls, label: str, x: float, y: float, width: float, height: float) -> "Mark":
+    def sized(cls, label: str, x: float, y: float, width: float, height: float) -> "StatedBox":
         return cls(label, x, y, x + width, y + height)
 
     @classmethod
-    def around(cls, label: str, outline: Sequence[float]) -> "Mark":
+    def around(cls, label: str, outline: Sequence[float]) -> "StatedBox":
         """Enclose points given as x, y, x, y and so on."""
         xs, ys = outline[::2], outline[1::2]
         return cls(label, min(xs, default=0), min(ys, default=0), max(xs, default=0), max(ys, default=0))
@@ -31,7 +31,7 @@ class Mark(NamedTuple):
 
 @dataclass(frozen=True)
 class MarkedPage:
-    marks: list[Mark]
+    marks: list[StatedBox]
     image: str = ""
     """What the file calls the image, if anything."""
     sidecar: bool = True

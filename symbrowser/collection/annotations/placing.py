@@ -6,8 +6,8 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from symbrowser.collection.annotations.marks import Mark, MarkedPage
-from symbrowser.collection.decoding import Page
+from symbrowser.collection.annotations.marks import MarkedPage, StatedBox
+from symbrowser.collection.decoding.frames import Frame
 from symbrowser.collection.documents import DocumentError
 from symbrowser.collection.listing import File
 from symbrowser.core.arrays import Image
@@ -17,7 +17,7 @@ _ROUNDING = 0.02
 """Pixels by which a file's few decimals may miss the edge that they mean."""
 
 
-def place_marks(marked: MarkedPage, page: Page, file: File) -> list[Box | None]:
+def place_marks(marked: MarkedPage, page: Frame, file: File) -> list[Box | None]:
     """Return each mark's box, or None where it covers none of the page."""
     size = width, height = page.size()
     stated = tuple(marked.size) if min(marked.size) >= 1 else size
@@ -36,7 +36,7 @@ def place_marks(marked: MarkedPage, page: Page, file: File) -> list[Box | None]:
     return max(scaled, plain, key=lambda boxes: _busyness(image, boxes))
 
 
-def _pixels(mark: Mark, scale: tuple[float, float], size: tuple[int, int]) -> Box | None:
+def _pixels(mark: StatedBox, scale: tuple[float, float], size: tuple[int, int]) -> Box | None:
     left = max(0, math.floor(mark.left * scale[0] + _ROUNDING))
     top = max(0, math.floor(mark.top * scale[1] + _ROUNDING))
     right = min(size[0], math.ceil(mark.right * scale[0] - _ROUNDING))

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from symbrowser.collection.annotations.marks import Mark, MarkedPage, numbers
+from symbrowser.collection.annotations.marks import MarkedPage, StatedBox, numbers
 from symbrowser.collection.documents import DocumentError, read_lines, read_text
 from symbrowser.collection.limits import MAX_YAML_BYTES
 from symbrowser.collection.listing import File
@@ -34,7 +34,7 @@ class Reader:
         return next(filter(None, map(_class_names, above)), {})
 
 
-def _mark(file: File, line: int, text: str, names: dict[str, str]) -> Mark:
+def _mark(file: File, line: int, text: str, names: dict[str, str]) -> StatedBox:
     number, *values = numbers(text.split(), file, line)
     if len(values) < 4 or not all(-0.5 <= value <= 1.5 for value in values):
         raise DocumentError(file, "it does not read 'class x y width height' in fractions of 1", line=line)
@@ -43,9 +43,9 @@ def _mark(file: File, line: int, text: str, names: dict[str, str]) -> Mark:
         raise DocumentError(file, f"class {label} has no name", "Add it to the list of classes", line)
     label = names.get(label, label)
     if len(values) > 5:
-        return Mark.around(label, values[: len(values) // 2 * 2])  # an odd last value is a confidence
+        return StatedBox.around(label, values[: len(values) // 2 * 2])  # an odd last value is a confidence
     x, y, width, height = values[:4]
-    return Mark.sized(label, x - width / 2, y - height / 2, width, height)
+    return StatedBox.sized(label, x - width / 2, y - height / 2, width, height)
 
 
 def _class_names(file: File) -> dict[str, str]:

@@ -10,12 +10,14 @@ from PySide6.QtWidgets import QComboBox
 from symbrowser.core.arrays import Array
 from symbrowser.core.exhibits import Atoms
 from symbrowser.gui.exhibits.histogram import histogram_pixmap
-from symbrowser.gui.pictures import resized_within, to_pixmap
+from symbrowser.gui.pictures import thumbnail_of
 from symbrowser.gui.session import Session
 from symbrowser.gui.widgets.card import Card
 from symbrowser.gui.widgets.card_grid import CardGrid
 from symbrowser.gui.widgets.controls import ElidedLabel, Panel, counted, label, row
-from symbrowser.retrieval.index import Index
+from symbrowser.search.cutouts import CutoutSearcher
+
+NO_DICTIONARY = "Symbols on pages are matched edge by edge, with no dictionary."
 
 
 class AtomsPanel(Panel):
@@ -41,9 +43,10 @@ class AtomsPanel(Panel):
         self._sorting.currentIndexChanged.connect(lambda: self._show(self.atoms))
         self.grid.picked.connect(self._announce)
 
-    def follow(self, index: Index | None) -> None:
+    def follow(self, index: CutoutSearcher | None) -> None:
         self._worker.cancel()
-        self._show(None, "The dictionary's shapes appear here once the collection is indexed.")
+        waiting = "The dictionary's shapes appear here once the collection is indexed."
+        self._show(None, NO_DICTIONARY if self._session.searcher and not self._session.ranker else waiting)
         if index:
             none = "This method compares images directly, so it has no dictionary."
             self._worker.start(lambda _: index.matcher.atoms(), lambda atoms: self._show(atoms, none))
@@ -83,5 +86,5 @@ class AtomsPanel(Panel):
 def _picture(atoms: Atoms, atom: int, size: QSize) -> QPixmap:
     values = atoms.pictures[atom]
     if values.dtype == np.uint8:
-        return to_pixmap(resized_within(values, size.width(), size.height()))
+        return thumbnail_of(values, size)
     return histogram_pixmap(values, round(1.5 * min(size.width(), size.height())), polar=atoms.polar)

@@ -6,17 +6,17 @@ import numpy as np
 from PySide6.QtCore import QRectF, QSize
 from PySide6.QtGui import QPainter, QPixmap
 
-from symbrowser.collection.model import Item
 from symbrowser.core.arrays import Image
+from symbrowser.core.item import Item
 from symbrowser.core.parallel import one_native_thread
-from symbrowser.gui.pictures import resized_within, to_pixmap
+from symbrowser.gui.pictures import resized_within, thumbnail_of
 from symbrowser.gui.session import Session
 from symbrowser.gui.theme import faded, theme
 from symbrowser.gui.widgets.canvas import screen_pen
 from symbrowser.gui.widgets.card import Card
 from symbrowser.gui.widgets.card_grid import WORD_ASPECT, CardGrid
 from symbrowser.gui.widgets.controls import ElidedLabel, Panel
-from symbrowser.retrieval.index import Index
+from symbrowser.search.cutouts import CutoutSearcher
 
 _PLACES = 24
 _PIXELS = 320
@@ -30,7 +30,7 @@ class _Use:
     """As shares of the image's width and height."""
 
     def draw(self, size: QSize) -> QPixmap:
-        pixmap = to_pixmap(resized_within(self.image, size.width(), size.height()))
+        pixmap = thumbnail_of(self.image, size)
         with QPainter(pixmap) as painter:
             painter.scale(pixmap.width(), pixmap.height())
             painter.setPen(screen_pen(theme.colours.contrast, 1.5))
@@ -52,7 +52,7 @@ class PlacesPanel(Panel):
         self.grid.opened.connect(lambda number: session.query_asked.emit(self.places[number].item))
 
     def follow(self, atom: int, name: str) -> None:
-        index = self._session.index
+        index = self._session.ranker
         self._worker.cancel()
         self._title.setText(f"Where {name} is used" if name else "Where it is used")
         self.grid.show_nothing(
@@ -73,10 +73,10 @@ class PlacesPanel(Panel):
         self.grid.show_cards(len(uses), card, "No item uses it.")
 
 
-def _find_uses(index: Index, atom: int) -> list[_Use]:
+def _find_uses(index: CutoutSearcher, atom: int) -> list[_Use]:
     uses = []
     with one_native_thread():
-        for place in index.places(atom, _PLACES):
+        for place in index.uses_of(atom, _PLACES):
             item = index.items[place.item]
             image = item.load()
             shares = np.divide(place.box, image.shape[::-1] * 2)

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QTabWidget
 
+from symbrowser.core.report import Chart, Heat, Rankings, Table
 from symbrowser.evaluation.comparison import confusion_chart, extremes_chart, strip_of
-from symbrowser.evaluation.report import Chart, Heat, Rankings, Table
 from symbrowser.evaluation.retrieval import Evaluation
-from symbrowser.gui.evaluate.charts import HeatView
+from symbrowser.gui.evaluate.report_charts import HeatView
+from symbrowser.gui.evaluate.report_table import ReportTable
 from symbrowser.gui.evaluate.strips import Strips, picture_of
-from symbrowser.gui.evaluate.table import ReportTable
 from symbrowser.gui.thumbnails import Thumbnails
 from symbrowser.gui.widgets.card import Card
 from symbrowser.gui.widgets.card_grid import WORD_ASPECT, CardGrid
@@ -102,5 +102,5 @@ class Details(QTabWidget):
 
     def _rows(self) -> Rankings:
         evaluations = [judged.evaluation for judged in self._judged]
-        strips = [strip_of(one.method, one, one.outcomes[self._query]) for one in evaluations]
+        strips = [strip_of(one.method, one.outcomes[self._query]) for one in evaluations]
         return Rankings(title=f"Query {evaluations[0].outcomes[self._query].probe.name}", strips=strips)

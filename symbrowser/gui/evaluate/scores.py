@@ -8,20 +8,20 @@ from pathlib import Path
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QMenu, QPushButton, QStackedWidget, QWidget
 
+from symbrowser.core.report import Chart, Lines, Report
 from symbrowser.evaluation.comparison import Comparison, compare, comparison_report, vector_names
-from symbrowser.evaluation.report import Chart, Lines, Report
 from symbrowser.evaluation.retrieval import Evaluation
-from symbrowser.gui.evaluate.charts import LinesView
 from symbrowser.gui.evaluate.details import Details, Judged
-from symbrowser.gui.evaluate.table import ReportTable
+from symbrowser.gui.evaluate.report_charts import LinesView
+from symbrowser.gui.evaluate.report_table import ReportTable
 from symbrowser.gui.jobs import Job
 from symbrowser.gui.session import Session
 from symbrowser.gui.theme import icon
 from symbrowser.gui.widgets.controls import (
     Panel,
-    allow,
     button,
     column,
+    disable_because,
     holder,
     label,
     placeholder,
@@ -29,9 +29,10 @@ from symbrowser.gui.widgets.controls import (
     splitter,
 )
 from symbrowser.gui.widgets.dialogs import choose_file, choose_folder
-from symbrowser.methods.table import methods_for
+from symbrowser.methods.registry import methods_for
 
 _PREVIEW_QUERIES = 60
+_PREVIEW_BOXES = 4
 
 
 class Scores(QStackedWidget):
@@ -66,7 +67,7 @@ class Scores(QStackedWidget):
         self.details.asked.connect(session.query_asked)
         self._worker.cancelled.connect(self._on_cancelled)
         session.collection_changed.connect(lambda: self.change(Comparison()))
-        session.index_changed.connect(self._on_index)
+        session.searcher_changed.connect(self._on_index)
         session.pose_changed.connect(lambda: self.change(self.request))
 
     @property
@@ -95,26 +96,40 @@ class Scores(QStackedWidget):
 
     def _on_index(self) -> None:
         names = {entry.name for entry in methods_for(self._session.kind)}
-        also = tuple(name for name in self.request.also if name in names)
+        also = tuple(name for name in self.request.also if name in names and self._session.ranker)
+        if self._session.holds_pages:
+            self.request = replace(self.request, vectors=(), queries=None)
         self.change(
             replace(self.request, also=also, typed=self.request.typed and self._session.kind == "words")
         )
 
     def _start(self) -> None:
         session, self._stale = self._session, False
-        index = session.index
+        index, setup = session.searcher, session.setup
         for opener in self._menus:
-            allow(opener, None if index else "This needs an indexed collection.")
-        if index is None:
-            self._say("Scores appear here once a collection of labelled symbols or words is indexed.")
+            disable_because(opener, None if index else "This needs an indexed collection.")
+        if index and index.cutouts is None:
+            disable_because(self._menus[0], "Symbols on pages have one matcher.")
+        if index is None or setup is None:
+            self._say(
+                "Scores appear here once a collection with labels, or pages with annotated boxes, is indexed."
+            )
             return
-        dictionary = "FILE" if session.setup.dictionary else None
-        request = replace(self.request, pose=session.pose, seed=session.setup.seed, dictionary=dictionary)
+        dictionary = "FILE" if setup.dictionary else None
+        fonts = session.project.fonts if session.project and self.request.typed else ()
+        request = replace(
+            self.request, pose=session.pose, fonts=fonts, seed=setup.seed, dictionary=dictionary
+        )
         known = {judged.evaluation.method: judged for judged in self._judged if not self._previewing}
 
         def work(job: Job) -> None:
-            if not known and len(index.items) > 5 * _PREVIEW_QUERIES:
-                few = replace(request, also=(), vectors=(), max_queries=_PREVIEW_QUERIES)
+            if not known and (index.holds_pages or len(index.items) > 5 * _PREVIEW_QUERIES):
+                few = replace(
+                    request,
+                    also=(),
+                    vectors=(),
+                    max_queries=_PREVIEW_BOXES if index.holds_pages else _PREVIEW_QUERIES,
+                )
                 glimpse = next(compare(index, few, job))
                 job.deliver(self._show, [Judged.of(glimpse)], comparison_report(index, few, [glimpse]), True)
             judged: list[Judged] = []
@@ -127,7 +142,8 @@ class Scores(QStackedWidget):
                 )
 
         if not self.report:
-            self._say(f"Searching with every labelled item, by {index.method_name}…")
+            queries = "a sample of the annotated boxes" if index.holds_pages else "every labelled item"
+            self._say(f"Searching with {queries}, by {index.method_name}…")
         self._worker.start(work, lambda _: None, failed=self._on_failure)
 
     def _say(self, text: str, *, offer: bool = False) -> None:
@@ -178,7 +194,7 @@ class Scores(QStackedWidget):
     def _fill_methods(self, menu: QMenu) -> None:
         menu.clear()
         for entry in methods_for(self._session.kind):
-            in_use = self._session.index is not None and entry.name == self._session.index.method_name
+            in_use = self._session.ranker is not None and entry.name == self._session.ranker.method_name
             action = menu.addAction(entry.title, partial(self.toggle_method, entry.name))
             action.setCheckable(True)
             action.setChecked(in_use or entry.name in self.request.also)
@@ -187,6 +203,8 @@ class Scores(QStackedWidget):
         menu.addAction(
             "All of them", lambda: self.change(replace(self.request, also=everything), same_queries=True)
         )
+        if self._session.holds_pages:
+            return
         menu.addSeparator()
         for path in self.request.vectors:
             action = menu.addAction(path.name.replace("&", "&&"), partial(self.toggle_vectors, path))
@@ -199,12 +217,13 @@ class Scores(QStackedWidget):
         request = self.request
         choices: list[tuple[str, bool, Callable[[], None]]] = [
             (
-                "The collection's own items",
+                "The annotated boxes" if self._session.holds_pages else "The collection's own items",
                 not (request.typed or request.queries),
                 partial(self.set_queries, None),
             ),
-            ("Another collection…", request.queries is not None, self._choose_queries),
         ]
+        if not self._session.holds_pages:
+            choices.append(("Another collection…", request.queries is not None, self._choose_queries))
         if self._session.kind == "words":
             choices.append(("The labels, typed", request.typed, partial(self.set_queries, None, typed=True)))
         for title, checked, choose in choices:

@@ -1,13 +1,14 @@
 """Rows that each show a query and its first hits."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
 from PySide6.QtCore import QSize, Qt, Signal
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPixmap
+from PySide6.QtGui import QMouseEvent, QPixmap
 
-from symbrowser.collection.model import Item
-from symbrowser.evaluation.report import Strip
-from symbrowser.gui.theme import theme
+from symbrowser.core.item import Item
+from symbrowser.core.report import Strip
+from symbrowser.gui.pictures import word_thumbnail
 from symbrowser.gui.thumbnails import Thumbnails
 from symbrowser.gui.widgets.card import INSET, Card
 from symbrowser.gui.widgets.card_grid import CardGrid
@@ -16,24 +17,8 @@ _NARROWEST = 96
 _MOST_WORDS = 6
 
 
-def picture_of(query: Item | str) -> "Item | _Typed":
-    return _Typed(query) if isinstance(query, str) else query
-
-
-class _Typed:
-    def __init__(self, word: str) -> None:
-        self._word = word
-
-    def __call__(self, size: QSize) -> QPixmap:
-        pixmap = QPixmap(size)
-        pixmap.fill(Qt.GlobalColor.transparent)
-        with QPainter(pixmap) as painter:
-            font = painter.font()
-            font.setPixelSize(max(min(size.height() // 2, round(1.5 * size.width() / len(self._word))), 6))
-            painter.setFont(font)
-            painter.setPen(QColor(theme.colours.ink))
-            painter.drawText(pixmap.rect(), Qt.AlignmentFlag.AlignCenter, self._word)
-        return pixmap
+def picture_of(query: Item | str) -> Item | Callable[[QSize], QPixmap]:
+    return partial(word_thumbnail, query) if isinstance(query, str) else query
 
 
 class Strips(CardGrid):

@@ -9,9 +9,9 @@ from symbrowser.core import exhibits
 from symbrowser.gui.exhibits.base import ExhibitView
 from symbrowser.gui.exhibits.charts import CurvesView, HeatMapView
 from symbrowser.gui.exhibits.images import OverlayView, PictureView
-from symbrowser.gui.exhibits.interest_points import InterestPointsView
 from symbrowser.gui.exhibits.pairs import AlignmentView, CorrespondencesView
-from symbrowser.gui.exhibits.words import SlidingWindowView, StatesView
+from symbrowser.gui.exhibits.point_views import InterestPointsView
+from symbrowser.gui.exhibits.word_views import SlidingWindowView, StatesView
 from symbrowser.gui.widgets.controls import column, label, placeholder
 
 VIEWS: dict[type[exhibits.Exhibit], type[ExhibitView[Any]]] = {

@@ -1,1 +1,1 @@
-"""The Search view: collection, query, results and inspector."""
+"""The Search view: one query, one list of hits and one inspector, for cut-outs and for pages."""

@@ -1,152 +1,131 @@
-"""A query as the user posed it, and all that the Search view shows in reply."""
+"""A search as it is put to a searcher, and all that the Search view shows in reply. Made on a worker."""
 
 import time
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
+from functools import cached_property
 
 import numpy as np
 
+from symbrowser.collection.boxes import Annotation
 from symbrowser.core.arrays import Array, Image
-from symbrowser.core.method import Pose
-from symbrowser.evaluation.metrics import Curve, query_curve
-from symbrowser.retrieval.index import Index
-from symbrowser.retrieval.naming import Guess, likeliest_class
-from symbrowser.retrieval.query import Hit, Query, query_image
-from symbrowser.retrieval.survey import digest_of, digest_of_bytes
+from symbrowser.core.progress import Progress
+from symbrowser.evaluation.judgement import Judgement, judge_cutouts, judge_pages, own_position
+from symbrowser.export.hits import Results
+from symbrowser.search.candidates import Candidates
+from symbrowser.search.counting import questions_of
+from symbrowser.search.cutouts import pictures_of
+from symbrowser.search.model import Region, Remark, Search, query_image
+from symbrowser.search.review import Review
+from symbrowser.search.searcher import Searcher
+from symbrowser.search.voting import Guess, likeliest_class
 from symbrowser.synthesis.degradation import Degradation, degrade
-from symbrowser.synthesis.text import render_word
+
+_SECONDS_BETWEEN_UPDATES = 0.3
+_VOTING_DEPTH = 200
 
 
 @dataclass(frozen=True, eq=False)
-class Ask:
-    title: str
-    key: int
-    """Its verdicts are stored under this: the digest of the text, or of the image before any editing."""
-    images: tuple[Image, ...] = ()
-    text: str = ""
-
-    @classmethod
-    def of_image(cls, image: Image, title: str) -> "Ask":
-        return cls(title, digest_of(image), (image,))
-
-    @classmethod
-    def of_text(cls, text: str) -> "Ask":
-        return cls(f"“{text}”", digest_of_bytes(text.encode()), text=text)
-
-    def without(self, number: int) -> "Ask":
-        """Leave one example out. The first gives the query its name and its verdicts."""
-        images = self.images[:number] + self.images[number + 1 :]
-        return replace(self if number else Ask.of_image(images[0], "Example"), images=images)
-
-
-@dataclass(frozen=True)
 class Request:
-    ask: Ask
+    searcher: Searcher
+    search: Search
     degradation: Degradation
-    pose: Pose
-    fonts: tuple[Path, ...]
-    verdicts: Mapping[int, bool]
+    remarks: Mapping[Region, Remark]
     names: Mapping[int, str]
-    top: int
+    truth: Sequence[Annotation]
+
+    def finds_like(self, other: "Request") -> bool:
+        """Whether the two have the same candidates."""
+        return all(a == b for a, b in zip(self._finding, other._finding, strict=True))
+
+    def ranks_like(self, other: "Request") -> bool:
+        """Whether the two can differ only in the threshold."""
+        return self.finds_like(other) and self._teaching == other._teaching
+
+    @property
+    def _finding(self) -> tuple[object, ...]:
+        return self.searcher, self.search.finding, self.degradation
+
+    @property
+    def _teaching(self) -> tuple[object, ...]:
+        return self.search.id, self.search.verdicts, self.search.name, self.remarks, self.names
+
+    @cached_property
+    def degraded(self) -> Search:
+        """The search after the sliders. The noise is always the same, so one slider changes one thing."""
+        examples = self.search.examples
+        if self.degradation != Degradation():
+            examples = tuple(
+                replace(it, image=degrade(it.image, self.degradation, np.random.default_rng(0)))
+                for it in examples
+            )
+        for example in examples:
+            query_image(example.image)  # erasing or noise may have left no ink
+        return replace(self.search, examples=examples)
 
 
 @dataclass(frozen=True, eq=False)
 class Answer:
-    index: Index
-    ask: Ask
-    degradation: Degradation
-    query: Query
+    request: Request
+    found: Candidates
+    complete: bool
+    """Whether it covers every page."""
+    review: Review
     pictures: list[Image]
     """What was searched with: the examples after the sliders, or a typed word's renderings."""
-    label: str | None
-    scores: Array
-    positions: list[int]
-    """The items listed: the best, then any rejected ones, so that their verdicts stay in sight."""
-    ranks: list[int]
-    right: Array | None
-    """For each item, whether it has the query's label."""
     own: int | None
-    """The query's own position, if it comes from the collection."""
-    curve: Curve | None
+    """The query's own position, if it is one of the cut-outs."""
+    judgement: Judgement | None
     guess: Guess | None
     seconds: float
 
-    def hit(self, number: int) -> Hit:
-        return self.index.hits(self.query, self.scores, [self.positions[number]], self.ranks[number])[0]
-
-    def is_like(self, other: "Answer") -> bool:
-        """Whether only verdicts, names or the list's length can differ between two answers to one query."""
-        return (self.index, self.degradation, self.query.pose) == (
-            other.index,
-            other.degradation,
-            other.query.pose,
-        )
+    def listed(self, top: int) -> Array:
+        """Return the numbers of the hits to list: the best, and all that count or were judged."""
+        return np.union1d(np.arange(min(top, len(self.review))), self.review.marked())
 
     def is_right(self, number: int) -> bool | None:
-        position = self.positions[number]
-        if self.right is None or self.index.items[position].label is None:
+        judgement = self.judgement
+        if judgement is None or (self.request.searcher.holds_pages and judgement.left_out[number]):
             return None
-        return bool(self.right[position])
+        unlabelled = not self.request.searcher.holds_pages and self.review.hit(number).item.label is None
+        return None if unlabelled else bool(judgement.right[number])
 
-    def number_at(self, rank_without_own: int) -> int:
-        """Return where a rank of the curve, which leaves the query itself out, is in the list."""
-        own_is_before = self.own in self.positions[:rank_without_own]
-        return rank_without_own - 1 + own_is_before
-
-
-def find_answer(index: Index, request: Request) -> Answer:
-    started, ask = time.perf_counter(), request.ask
-    # The same noise each time, so that moving one slider changes one thing.
-    examples = [degrade(image, request.degradation, np.random.default_rng(0)) for image in ask.images]
-    for example in examples:
-        query_image(example)  # erasing or noise may have left no ink
-    query = Query(tuple(examples), ask.text, request.fonts, request.pose, request.verdicts)
-    scores = index.scores(query)
-    rejected = [digest for digest, accepted in request.verdicts.items() if not accepted]
-    ranking = index.ranking(scores, len(scores) if rejected else request.top)
-    listed = np.flatnonzero(
-        np.isin(index.digests[ranking], rejected) | (np.arange(len(ranking)) < request.top)
-    )
-    seconds = time.perf_counter() - started
-
-    row = index.survey.row_of(ask.key)
-    own = None if row is None else int(index.survey.firsts[row])
-    label = ask.text or (None if own is None else index.items[own].label)
-    right = _sharing_label(index, label, typed=bool(ask.text))
-    others = np.arange(len(scores)) != own
-    curve = (
-        query_curve(scores[others], right[others], index.digests[others])
-        if right is not None and right[others].any()
-        else None
-    )
-    neighbours = (position for position in ranking if position != own)
-    guess = likeliest_class(
-        request.names.get(int(index.digests[it])) or index.items[it].label for it in neighbours
-    )
-    pictures = render_word(ask.text, request.fonts) if ask.text else examples
-    positions, ranks = [ranking[number] for number in listed], (listed + 1).tolist()
-    return Answer(
-        index,
-        ask,
-        request.degradation,
-        query,
-        pictures,
-        label,
-        scores,
-        positions,
-        ranks,
-        right,
-        own,
-        curve,
-        guess,
-        seconds,
-    )
+    def results(self, top: int) -> Results:
+        """Return what to export: the list of cut-outs or, on pages, what is boxed and what is doubtful."""
+        review, searcher = self.review, self.request.searcher
+        hits = review.reportable() if searcher.holds_pages else review.hits(self.listed(top))
+        name = review.search.name or review.search.text or review.search.title
+        hits = [hit._replace(name=hit.name or name) for hit in hits]
+        right = {hit.rank: self.is_right(hit.rank - 1) for hit in hits[:_VOTING_DEPTH]}
+        return Results(searcher, hits, questions_of([(review, hits)]), self.pictures[0], right)
 
 
-def _sharing_label(index: Index, label: str | None, *, typed: bool) -> Array | None:
-    if label is None:
-        return None
-    if typed:
-        return np.array([(item.label or "").casefold() == label.casefold() for item in index.items])
-    return np.asarray(index.labels == label)
+def find_answers(request: Request, known: Candidates | None, progress: Progress) -> Iterator[Answer]:
+    """Yield answers for the pages searched so far, now and then, and last the whole."""
+    started = shown_at = time.monotonic()
+    parts = []
+    for part in request.searcher.find(request.degraded.query, progress) if known is None else [known]:
+        parts.append(part)
+        if time.monotonic() - shown_at > _SECONDS_BETWEEN_UPDATES and len(parts) > 1:
+            yield answer_to(request, Candidates.join(parts), False, started, progress)
+            shown_at = time.monotonic()
+    yield answer_to(request, Candidates.join(parts), True, started, progress)
+
+
+def answer_to(
+    request: Request, found: Candidates, complete: bool, started: float, progress: Progress
+) -> Answer:
+    searcher = request.searcher
+    review = searcher.reviewed(request.degraded, found, request.remarks, progress)
+    nearest = review.candidates.positions[review.order[:_VOTING_DEPTH]].tolist()
+    seconds = time.monotonic() - started
+    own, guess = None, None
+    if searcher.holds_pages:
+        judgement = judge_pages(review, request.truth)
+    else:
+        judgement, own, page_ids = judge_cutouts(review), own_position(review), searcher.manifest.page_ids
+        guess = likeliest_class(
+            request.names.get(int(page_ids[at])) or searcher.items[at].label for at in nearest if at != own
+        )
+    pictures = pictures_of(request.degraded.query)
+    return Answer(request, found, complete, review, pictures, own, judgement, guess, seconds)

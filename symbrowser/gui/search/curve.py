@@ -7,8 +7,9 @@ import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, Qt, Signal
 from PySide6.QtWidgets import QStackedWidget
 
+from symbrowser.evaluation.metrics import Curve
 from symbrowser.evaluation.retrieval import Evaluation, evaluate
-from symbrowser.gui.search.state import SearchState
+from symbrowser.gui.search.controller import SearchController
 from symbrowser.gui.theme import theme
 from symbrowser.gui.widgets.controls import ElidedLabel, Panel, label, placeholder, row
 from symbrowser.gui.widgets.plot import Plot
@@ -19,11 +20,11 @@ _REDRAW_MS = 120
 
 class CurvePanel(Panel):
     pointed = Signal(int)
-    """The number in the results of the hit under the pointer, or -1."""
+    """The number of the hit under the pointer, or -1."""
 
-    def __init__(self, state: SearchState) -> None:
+    def __init__(self, controller: SearchController) -> None:
         super().__init__()
-        self._state = state
+        self._controller = controller
         self.mean: Evaluation | None = None
         self.figures = ElidedLabel(role="muted")
         self.figures.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
@@ -31,10 +32,10 @@ class CurvePanel(Panel):
         self._pages = QStackedWidget()
         self._pages.addWidget(self._empty)
         self._marker = pg.ScatterPlotItem(size=9, pen=None)
-        self._averager = state.session.jobs.worker("mean curve")
+        self._averager = controller.session.jobs.worker("mean curve")
         self._averaged: object = None
         self.fill(row(label("Precision and recall", "heading"), (self.figures, 1)), (self._pages, 1))
-        state.answered.connect(state.session.jobs.deferred(_REDRAW_MS, self._follow_answer))
+        controller.answered.connect(controller.session.jobs.deferred(_REDRAW_MS, self._follow_answer))
 
     @cached_property
     def plot(self) -> Plot:
@@ -51,17 +52,25 @@ class CurvePanel(Panel):
         self._pages.addWidget(plot)
         return plot
 
+    @property
+    def _curve(self) -> Curve | None:
+        answer = self._controller.answer
+        judgement = answer.judgement if answer and not answer.request.searcher.holds_pages else None
+        return judgement.curve if judgement and len(judgement.curve.ranks) else None
+
     def leaveEvent(self, event: QEvent) -> None:
         self._marker.clear()
         self._show_figures()
         self.pointed.emit(-1)
 
     def _follow_answer(self) -> None:
-        answer, index = self._state.answer, self._state.session.index
+        answer, index = self._controller.answer, self._controller.session.ranker
+        if self._controller.session.holds_pages:
+            answer = index = None
         if index is not self._averaged:  # started only now, so that it never delays the first results
             self._averager.cancel()
             self.mean = self._averaged = None
-            if index and answer and answer.curve:
+            if index and answer and self._curve:
                 self._averaged = index
                 self._averager.start(
                     lambda job: evaluate(index, max_queries=_QUERIES_FOR_THE_MEAN, progress=job),
@@ -74,12 +83,11 @@ class CurvePanel(Panel):
         self._draw()
 
     def _draw(self) -> None:
-        answer = self._state.answer
-        curve = answer.curve if answer else None
+        answer, curve = self._controller.answer, self._curve
         self._pages.setCurrentWidget(self._empty if curve is None else self.plot)
         self._show_figures()
         if curve is None:
-            lonely = answer is not None and answer.label is not None
+            lonely = answer is not None and answer.judgement is not None
             self._empty.setText(
                 "No other item has this label."
                 if lonely
@@ -105,19 +113,18 @@ class CurvePanel(Panel):
         self.plot.draw(draw, "Recall" + key)
 
     def _show_figures(self) -> None:
-        curve = self._state.answer.curve if self._state.answer else None
+        curve = self._curve
         self.figures.setText(f"AP {curve.average_precision:.3f} · AUC-PR {curve.auc_pr:.3f}" if curve else "")
 
     def _hover(self, at: QPointF) -> None:
-        answer = self._state.answer
-        if answer is None or answer.curve is None:
+        answer, curve = self._controller.answer, self._curve
+        if answer is None or answer.judgement is None or curve is None:
             return
-        curve, point = answer.curve, self.plot.getViewBox().mapSceneToView(at)
+        point = self.plot.getViewBox().mapSceneToView(at)
         nearest = int(np.argmin(np.hypot(4 * (curve.recall - point.x()), curve.precision - point.y())))
-        number = answer.number_at(int(curve.ranks[nearest]))
+        number = answer.judgement.number_at(int(curve.ranks[nearest]))
         self._marker.setData(
             [curve.recall[nearest]], [curve.precision[nearest]], brush=theme.colours.contrast
         )
         self.figures.setText(f"Rank {number + 1:,}: {curve.precision[nearest]:.0%} right")
-        listed = number < len(answer.ranks) and answer.ranks[number] == number + 1
-        self.pointed.emit(number if listed else -1)
+        self.pointed.emit(number)

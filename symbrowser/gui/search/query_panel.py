@@ -1,23 +1,26 @@
-"""The query: its picture and sketch pad, the typed word, the sliders, and 'What is this?'."""
+"""The search on screen: its examples and sketch pad, the typed word, its name, and 'What is this?'."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
 from functools import partial
+from pathlib import Path
 
-from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QPixmap, QResizeEvent
-from PySide6.QtWidgets import QGridLayout, QLineEdit, QSlider
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeySequence, QResizeEvent, QShortcut
+from PySide6.QtWidgets import QBoxLayout, QLineEdit, QMenu, QToolButton
 
 from symbrowser.core.arrays import Image
-from symbrowser.gui.pictures import resized_within, to_pixmap
-from symbrowser.gui.search.state import SearchState
+from symbrowser.gui.pictures import thumbnail_of
+from symbrowser.gui.search.controller import SearchController
+from symbrowser.gui.search.sliders import DegradationSliders
 from symbrowser.gui.widgets.card import Card
 from symbrowser.gui.widgets.card_grid import WORD_ASPECT, CardGrid
 from symbrowser.gui.widgets.controls import (
+    STRETCH,
     ElidedLabel,
     Panel,
-    allow,
+    Slot,
     column,
+    disable_because,
     holder,
     label,
     row,
@@ -27,43 +30,34 @@ from symbrowser.gui.widgets.dialogs import choose_file
 from symbrowser.gui.widgets.sketch import SketchPad, Tool
 from symbrowser.synthesis.degradation import Degradation
 
-
-@dataclass(frozen=True)
-class _Dial:
-    title: str
-    low: int
-    high: int
-    per_unit: int
-    """Slider steps to one unit of the degradation's field."""
-    suffix: str
-
-
-_DIALS = {
-    "angle": _Dial("Rotate", -180, 180, 1, "°"),
-    "scale": _Dial("Scale", 25, 200, 100, "%"),
-    "distortion": _Dial("Distort", 0, 100, 100, "%"),
-    "noise": _Dial("Noise", 0, 100, 100, "%"),
-}
 _PAD_HEIGHTS = (150, 240)
 _PAD_SHARE = 0.22
 """Of the window's height."""
+_NARROW_PAD_SHARE = 0.7
+"""Of that height, beside a page."""
 
 
 class QueryPanel(Panel):
-    def __init__(self, state: SearchState, open_image: Callable[[], object]) -> None:
+    """Wide above the hits among cut-outs, and narrow beside a page."""
+
+    def __init__(self, controller: SearchController, open_image: Callable[[], object]) -> None:
         super().__init__()
-        self._state = state
+        self._controller, self._session = controller, controller.session
+        self._example = 0
+        """Which one is on the pad."""
+        self._font_loader = self._session.jobs.worker("load font")
         self.pad = SketchPad()
         self.pad.setAccessibleName("Query")
-        self._title = ElidedLabel(role="muted")
-        self.guess = ElidedLabel()
+        self.name, self.guess = QLineEdit(), ElidedLabel()
+        self.name.setAccessibleName("Name of the search")
         self.word = QLineEdit(placeholderText="Type a word and press Enter", clearButtonEnabled=True)
-        self._typing = holder(
-            row((self.word, 1), tool("font", "Also render in a font file…", self._add_font), gap=2)
-        )
+        self.fonts = tool("font", "Fonts that typed words are also rendered in")
+        self.fonts.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        self.fonts.setMenu(QMenu(self.fonts))
+        self._typing = holder(row((self.word, 1), self.fonts, gap=2))
         self._steps = {
-            -1: tool("back", "Previous query (Alt+Left)", lambda: state.step(-1)),
-            1: tool("forward", "Next query (Alt+Right)", lambda: state.step(1)),
+            -1: tool("back", "Previous query (Alt+Left)", lambda: controller.step(-1)),
+            1: tool("forward", "Next query (Alt+Right)", lambda: controller.step(1)),
         }
         self.tools = {
             "pen": tool("pen", "Draw on the query", lambda: self._toggle("pen")),
@@ -71,109 +65,157 @@ class QueryPanel(Panel):
         }
         for each in self.tools.values():
             each.setCheckable(True)
-        self._reset = tool("reset", "Reset the sliders", lambda: state.degrade(Degradation()))
-        self.strip = CardGrid(state.session.thumbnails, lines=0, size=40)
-        self.sliders = {name: QSlider(Qt.Orientation.Horizontal) for name in _DIALS}
-        self._readings = {name: label(role="muted") for name in _DIALS}
-        self._dials = holder(self._lay_out_sliders())
-
+        self._reset = tool("reset", "Reset the sliders", lambda: controller.degrade(Degradation()))
+        self.strip = CardGrid(self._session.thumbnails, lines=0, size=40)
+        self.strip.setAccessibleName("Examples")
+        self.sliders = DegradationSliders(controller)
         sources = (
             tool("image", "Query with an image file… (Ctrl+I)", open_image),
             tool("blank", "New sketch (Ctrl+N)", self.new_sketch),
         )
-        heading = row(*self._steps.values(), *sources, *self.tools.values(), self._reset, gap=0)
-        self._body = row(
-            self.pad,
-            (column(self._typing, (self._dials, 1), self.strip, self.guess, gap=4), 1),
-            gap=12,
+        self._toolbar = holder(row(*sources, *self.tools.values(), self._reset, STRETCH, gap=0))
+        self._wide_slots, self._narrow_slots = (Slot(), Slot()), (Slot(), Slot())
+        self._details = column(
+            self._narrow_slots[0],
+            self._typing,
+            (self.sliders, 1),
+            self.strip,
+            self.guess,
+            self._narrow_slots[1],
+            gap=4,
         )
-        self.fill(row(label("Query", "heading"), (self._title, 1), heading), self._body)
+        self._body = row(self.pad, (self._details, 1), gap=12)
+        buttons = row(*self._steps.values(), self._wide_slots[0], gap=0)
+        self._heading = row(label("Query", "heading"), (self._wide_slots[1], 100), STRETCH, buttons)
+        self.fill(self._heading, self._body)
 
-        self.pad.stroked.connect(state.edit)
-        self.word.returnPressed.connect(lambda: state.ask_text(self.word.text()))
-        self.strip.opened.connect(self._remove_example)
-        state.asked.connect(self._follow_query)
-        state.answered.connect(self._follow_answer)
-        state.session.setup_changed.connect(self._follow_kind)
-        self._follow_kind()
+        self.pad.stroked.connect(lambda image: controller.draw(self._example, image))
+        self.word.returnPressed.connect(lambda: controller.ask_text(self.word.text()))
+        self.name.editingFinished.connect(
+            lambda: controller.edit("naming a search", name=self.name.text().strip())
+        )
+        self.fonts.menu().aboutToShow.connect(self._list_fonts)
+        self.strip.picked.connect(self._choose_example)
+        self.strip.opened.connect(controller.remove_example)
+        removal = QShortcut(
+            QKeySequence.StandardKey.Delete, self.strip, context=Qt.ShortcutContext.WidgetShortcut
+        )
+        removal.activated.connect(lambda: controller.remove_example(self._example))
+        controller.opened.connect(self._follow_new_search)
+        controller.changed.connect(self._follow_search)
+        controller.answered.connect(self._follow_answer)
+        self._session.setup_changed.connect(self._lay_out)
+        self._lay_out()
 
     def new_sketch(self) -> None:
-        self._state.pose_query(None)
+        self._controller.open(None)
         self.use_tool("pen")
 
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self._follow_kind()
-
-    def _lay_out_sliders(self) -> QGridLayout:
-        grid = QGridLayout()
-        grid.setContentsMargins(0, 0, 0, 0)
-        grid.setVerticalSpacing(2)
-        for line, (name, dial) in enumerate(_DIALS.items()):
-            slider, reading = self.sliders[name], self._readings[name]
-            slider.setRange(dial.low, dial.high)
-            slider.setAccessibleName(dial.title)
-            slider.valueChanged.connect(partial(self._slide, name))
-            reading.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-            reading.setMinimumWidth(44)
-            for place, widget in enumerate((label(dial.title), slider, reading)):
-                grid.addWidget(widget, line, place)
-        return grid
-
-    def _slide(self, name: str, steps: int) -> None:
-        self._state.degrade(replace(self._state.degradation, **{name: steps / _DIALS[name].per_unit}))
-
-    def _toggle(self, chosen: Tool) -> None:
-        self.use_tool(None if self.pad.tool == chosen else chosen)
+    def rename(self) -> None:
+        self.name.setFocus()
+        self.name.selectAll()
 
     def use_tool(self, chosen: Tool | None) -> None:
         """Strokes are made on the query as it was before the sliders, so those go back to rest."""
         self.pad.set_tool(chosen)
         for name, each in self.tools.items():
             each.setChecked(name == chosen)
-        if chosen and self._state.degradation != Degradation():
-            self._state.degrade(Degradation())
-        self.pad.empty_text = "Draw here" if chosen else "Click, drop, paste or draw a query"
+        if chosen and self._controller.degradation != Degradation():
+            self._controller.degrade(Degradation())
+        first_way = "Box something on the page, or" if self._session.holds_pages else "Click,"
+        self.pad.empty_text = "Draw here" if chosen else f"{first_way} drop, paste or draw a query"
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._size_pad()
+
+    def _toggle(self, chosen: Tool) -> None:
+        self.use_tool(None if self.pad.tool == chosen else chosen)
+
+    def _list_fonts(self) -> None:
+        menu, project = self.fonts.menu(), self._session.project
+        menu.clear()
+        menu.addAction("Add a font file…", self._add_font).setEnabled(project is not None)
+        for font in project.fonts if project else ():
+            menu.addAction(f"Remove {font.name}".replace("&", "&&"), partial(self._remove_font, font))
 
     def _add_font(self) -> None:
+        project = self._controller.project
         if path := choose_file(self, "Render typed words in a font", "Fonts (*.ttf *.otf *.ttc)"):
-            self._state.add_font(path)
+            self._font_loader.start(lambda _: project.add_font(path), lambda _: self._session.edited.emit())
 
-    def _follow_kind(self) -> None:
-        words = self._state.session.kind == "words"
-        self._typing.setVisible(words)
+    def _remove_font(self, font: Path) -> None:
+        self._controller.project.remove_font(font)
+        self._session.edited.emit()
+
+    def _lay_out(self) -> None:
+        narrow = self._session.holds_pages
+        used, unused = (self._narrow_slots, self._wide_slots)[:: 1 if narrow else -1]
+        for slot, other, widget in zip(used, unused, (self._toolbar, self.name), strict=True):
+            slot.put(widget)
+            slot.show()
+            other.hide()
+        self._body.setDirection(
+            QBoxLayout.Direction.TopToBottom if narrow else QBoxLayout.Direction.LeftToRight
+        )
+        self._body.setSpacing(4 if narrow else 12)
+        for widget in (self._reset, self.guess):
+            widget.setHidden(narrow)
+        self._typing.setVisible(self._session.kind == "words")
+        self._size_pad()
+        self._follow_search()
+
+    def _size_pad(self) -> None:
+        words, narrow = self._session.kind == "words", self._session.holds_pages
         height = min(max(round(_PAD_SHARE * self.window().height()), _PAD_HEIGHTS[0]), _PAD_HEIGHTS[1])
-        self.pad.setFixedHeight(height)
-        self.pad.setMaximumWidth(round(height * (2.6 if words else 1.15)))
-        self._body.setStretch(0, 1 if words else 0)
-        self.pad.setMinimumWidth(height if words else self.pad.maximumWidth())
+        self.pad.setFixedHeight(round(height * (_NARROW_PAD_SHARE if narrow else 1)))
+        self.pad.setMaximumWidth(self.maximumWidth() if narrow else round(height * (2.6 if words else 1.15)))
+        self.pad.setMinimumWidth(0 if narrow else height if words else self.pad.maximumWidth())
+        self._body.setStretch(0, 1 if words and not narrow else 0)
         self.strip.set_card_size(aspect=WORD_ASPECT if words else 1.0)
 
-    def _follow_query(self) -> None:
-        state, ask = self._state, self._state.ask
-        typed, resting = bool(ask and ask.text), state.degradation == Degradation()
-        more = f" and {len(ask.images) - 1} more" if ask and len(ask.images) > 1 else ""
-        self._title.setText(ask.title + more if ask else "")
-        self.word.setText(ask.text if ask else "")
-        self._dials.setVisible(not typed)
+    def _choose_example(self, number: int) -> None:
+        if self._controller.search and self._controller.search.examples:
+            self._example = number
+            self._follow_search()
+            self._follow_answer()
+
+    def _follow_new_search(self) -> None:
+        search = self._controller.search
+        self._example = 0
+        self.word.setText(search.text if search else "")
+        self.name.setModified(False)
+
+    def _follow_search(self) -> None:
+        controller, search = self._controller, self._controller.search
+        examples = search.examples if search else ()
+        typed, resting = bool(search and not examples), controller.degradation == Degradation()
+        self._example = min(self._example, max(len(examples) - 1, 0))
+        if not (
+            self.name.hasFocus() and self.name.isModified()
+        ):  # another window's change must not eat typing
+            self.name.setText(search.name if search else "")
+        invitation = "Name it, to count it (F2)"
+        title = search.title if search and not search.name and not self._session.holds_pages else ""
+        self.name.setPlaceholderText(f"{title}  ·  {invitation}" if title else invitation)
+        disable_because(self.name, None if search else "Search for something first.")
+        self.sliders.setHidden(typed or self._session.holds_pages)
         for direction, each in self._steps.items():
-            allow(each, None if state.can_step[direction] else "There is no other query that way.")
+            disable_because(
+                each, None if controller.history.can_step(direction) else "There is no other query that way."
+            )
         for each in self.tools.values():
-            allow(each, "A typed word cannot be drawn on." if typed else None)
-        allow(self._reset, "The sliders are at rest." if resting else None)
-        for name, dial in _DIALS.items():
-            steps = round(getattr(state.degradation, name) * dial.per_unit)
-            self.sliders[name].blockSignals(True)
-            self.sliders[name].setValue(steps)
-            self.sliders[name].blockSignals(False)
-            self._readings[name].setText(f"{steps}{dial.suffix}")
-            allow(self.sliders[name], None if ask else "Choose a query first.")
+            disable_because(each, "A typed word cannot be drawn on." if typed else None)
+        disable_because(self._reset, "The sliders are at rest." if resting else None)
         self.use_tool(self.pad.tool if resting and not typed else None)
-        if resting:
-            self.pad.show_image(ask.images[0] if ask and ask.images else None)
-            self._show_strip(list(ask.images) if ask else [], "Double-click to take it out of the query")
+        if resting and not (typed and controller.answer):
+            self._show_on_pad(controller.drawing_of(examples[self._example]) if examples else None)
+            self._show_strip(
+                [it.image for it in examples], "Click to see it; double-click to take it out of the query"
+            )
+            self.strip.select(self._example if examples else -1)
 
     def _follow_answer(self) -> None:
-        answer = self._state.answer
+        answer, search = self._controller.answer, self._controller.search
         guess = answer.guess if answer else None
         self.guess.setText(
             f"What is this?  “{guess.label}”, by {guess.votes} of {guess.voters} votes" if guess else ""
@@ -181,21 +223,24 @@ class QueryPanel(Panel):
         self.guess.setToolTip(
             "The likeliest class: the nearest labelled or named hits vote." if guess else ""
         )
-        if answer and answer.ask is self._state.ask:
-            if not self.pad.tool:
-                self.pad.show_image(answer.pictures[0])
-            if answer.ask.text:
-                self._show_strip(answer.pictures, "A rendering that the search uses")
+        if answer is None or search is None or answer.request.search.finding != search.finding:
+            return
+        if not search.examples:
+            self._show_on_pad(answer.pictures[0])
+            self._show_strip(
+                [] if self._session.holds_pages else answer.pictures, "A rendering that the search uses"
+            )
+        elif self._controller.degradation != Degradation():
+            self._show_on_pad(answer.pictures[self._example])
+
+    def _show_on_pad(self, image: Image | None) -> None:
+        if image is not self.pad.image:  # showing it again would undo the zoom
+            self.pad.show_image(image)
 
     def _show_strip(self, images: list[Image], tip: str) -> None:
-        def draw(image: Image, size: QSize) -> QPixmap:
-            return to_pixmap(resized_within(image, size.width(), size.height()))
-
+        lines = 2 if self.sliders.isHidden() and not self._session.holds_pages else 1
         self.strip.setVisible(len(images) > 1)
-        self.strip.setFixedHeight(self.strip.gridSize().height() * (2 if self._dials.isHidden() else 1) + 2)
-        self.strip.show_cards(len(images), lambda number: Card(partial(draw, images[number]), tip=tip))
-
-    def _remove_example(self, number: int) -> None:
-        ask = self._state.ask
-        if ask and len(ask.images) > 1:
-            self._state.pose_query(ask.without(number))
+        self.strip.setFixedHeight(self.strip.gridSize().height() * lines + 2)
+        self.strip.show_cards(
+            len(images), lambda number: Card(partial(thumbnail_of, images[number]), tip=tip)
+        )

@@ -14,9 +14,8 @@ class Waiting(QWidget):
         self._text = placeholder()
         self._convergence: Convergence | None = None
         self._plot_row = row(STRETCH, STRETCH)
-        self._resume = button("", lambda: session.build(session.setup), "play")
-        self._boxes = button("Search the annotated boxes", self._open_boxes, "box")
-        buttons = row(STRETCH, self._boxes, self._resume, STRETCH)
+        self._resume = button("Resume indexing", session.build, "play")
+        buttons = row(STRETCH, self._resume, STRETCH)
         self.setLayout(column(STRETCH, self._text, buttons, (self._plot_row, 3), STRETCH))
         session.indexer.busy_changed.connect(self._follow)
         session.indexer.measured.connect(self._show_convergence)
@@ -24,16 +23,12 @@ class Waiting(QWidget):
         self._follow()
 
     def _follow(self) -> None:
-        busy, pages = self._session.indexer.busy, self._session.holds_pages
+        busy = self._session.indexer.busy
         if self._convergence:
             self._convergence.hide()
         self._resume.setVisible(not busy)
-        self._boxes.setVisible(pages and not busy)
-        self._resume.setText("Treat each image as one item" if pages else "Resume indexing")
         if busy:
             self._text.setText("Getting to know the collection. The first results follow by themselves.")
-        elif pages:
-            self._text.setText("These look like whole pages, which the Pages tab searches.")
         else:
             self._text.setText("Indexing stopped before it was finished.")
 
@@ -45,7 +40,3 @@ class Waiting(QWidget):
             self._plot_row.insertWidget(1, self._convergence, 10)
         if self._convergence:
             self._convergence.show()
-
-    def _open_boxes(self) -> None:
-        if self._session.collection:
-            self._session.open(self._session.collection.path, boxes=True)

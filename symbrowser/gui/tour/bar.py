@@ -1,18 +1,20 @@
 """The bar that narrates the tour and plays its steps."""
 
 from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
 
 from PySide6.QtCore import QTimer
 
-from symbrowser.core.method import Pose
+from symbrowser.gui.autosave import Autosave
 from symbrowser.gui.jobs import Job
 from symbrowser.gui.session import Session
 from symbrowser.gui.tour.steps import STEPS, Script, Step
-from symbrowser.gui.widgets.controls import Panel, allow, button, column, label, row, tool
+from symbrowser.gui.widgets.controls import Panel, button, column, disable_because, label, row, tool
 from symbrowser.gui.window.appearance import Appearance
 from symbrowser.gui.window.views import Views
+from symbrowser.samples.catalogue import SAMPLES
 from symbrowser.samples.stock import stock_folder
-from symbrowser.samples.table import SAMPLES
 
 _TICK_MS = 30
 
@@ -56,7 +58,7 @@ class TourBar(Panel):
         self._title.setText(f"{number + 1} of {len(STEPS)}  ·  {step.title}")
         self._text.setText(step.text)
         self.next.setText("Finish" if number == len(STEPS) - 1 else "Next")
-        allow(self._back, None if number else "This is the first step.")
+        disable_because(self._back, None if number else "This is the first step.")
         self.show()
         self.next.setFocus()
         self._script = self._perform(step)
@@ -71,10 +73,9 @@ class TourBar(Panel):
         self.end()
         self._session.jobs.cancel_shown()
         self._session.close()
-        self._session.set_pose(Pose())
         self._appearance.set_presenting(False)
         self._appearance.reset_layout()
-        self._forgetter.start(_forget_samples, lambda _: None)
+        self._forgetter.start(partial(_forget_samples, self._session.autosave), lambda _: None)
 
     def _stop(self) -> None:
         self._timer.stop()
@@ -96,11 +97,11 @@ class TourBar(Panel):
 
         if not is_open():
             session.open_sample(step.sample)
-        elif session.index is None and not session.holds_pages and not session.indexer.busy:
-            session.build(session.setup)
+        elif session.searcher is None and not session.indexer.busy:
+            session.build()
         while session.indexer.busy:
             yield
-        if not is_open() or not (session.index or session.holds_pages):
+        if not is_open() or session.searcher is None:
             return  # it was cancelled, or has failed and said so
         self._views.switch_to(step.view)
         while self._views.name == step.view and self._views.currentWidget() is not self._views.current:
@@ -112,14 +113,11 @@ class TourBar(Panel):
                 return  # the user has taken over
 
 
-def _forget_samples(job: Job) -> None:
-    from symbrowser.collection.opening import open_collection
-    from symbrowser.retrieval.survey import survey_collection
-    from symbrowser.retrieval.verdicts import forget
-    from symbrowser.spotting.searches import forget_pages
+def _forget_samples(autosave: Autosave, job: Job) -> None:
+    from symbrowser.project.opening import open_project
 
-    for folder in map(stock_folder, SAMPLES):
-        if folder.is_dir():
-            digests = survey_collection(open_collection(folder), job).distinct.tolist()
-            forget(digests)
-            forget_pages(digests)
+    autosave.flush()
+    for folder in filter(Path.is_dir, map(stock_folder, SAMPLES)):
+        project = open_project(folder, progress=job)
+        if not project.is_named:  # one that the user has saved is theirs
+            project.clear()

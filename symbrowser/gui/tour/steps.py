@@ -9,8 +9,8 @@ import numpy as np
 from PySide6.QtCore import QPointF
 
 if TYPE_CHECKING:
-    from symbrowser.gui.evaluate.view import EvaluateView
-    from symbrowser.gui.search.view import SearchView
+    from symbrowser.gui.evaluate.evaluate_view import EvaluateView
+    from symbrowser.gui.search.search_view import SearchView
 
 Script = Iterator[None]
 
@@ -40,17 +40,17 @@ def _pause(ticks: int) -> Script:
 
 
 def _answered(view: "SearchView") -> Script:
-    while view.state.busy:
+    while view.controller.busy:
         yield
 
 
 def _query(view: "SearchView") -> Script:
     assert view.session.collection is not None
     items = view.session.collection.items
-    view.results.map_switch.setChecked(False)
+    view.hits.map_switch.setChecked(False)
     view.query.use_tool(None)
     view.inspector.show_subject("Query")
-    view.state.ask_item(next((item for item in items if item.label == _EXAMPLE_CLASS), items[0]))
+    view.controller.ask_item(next((item for item in items if item.label == _EXAMPLE_CLASS), items[0]))
     yield from _answered(view)
 
 
@@ -72,7 +72,7 @@ def _sketch(view: "SearchView") -> Script:
 def _degrade(view: "SearchView") -> Script:
     yield from _query(view)
     for name, target in (("angle", 135), ("scale", 70), ("distortion", 40), ("noise", 30)):
-        slider = view.query.sliders[name]
+        slider = view.query.sliders.by_name[name]
         for value in np.linspace(slider.value(), target, 40):
             slider.setValue(round(value))
             yield
@@ -86,7 +86,7 @@ def _explain(view: "SearchView") -> Script:
 
 def _map(view: "SearchView") -> Script:
     yield from _query(view)
-    view.results.map_switch.setChecked(True)
+    view.hits.map_switch.setChecked(True)
 
 
 def _compare(view: "EvaluateView") -> Script:
@@ -101,13 +101,21 @@ def _look(_: object) -> Script:
 
 def _type_a_word(view: "SearchView") -> Script:
     word = max(view.session.classes[:12], key=len)
-    view.results.map_switch.setChecked(False)
+    view.hits.map_switch.setChecked(False)
     view.inspector.show_subject("Why it matches")
     yield from _answered(view)
     for length in range(len(word) + 1):
         view.query.word.setText(word[:length])
         yield from _pause(5)
-    view.state.ask_text(word)
+    view.controller.ask_text(word)
+
+
+def _box(view: "SearchView") -> Script:
+    if (searcher := view.session.searcher) and view.session.truth:
+        page, box, _ = view.session.truth[0]
+        view.controller.cursor.turn_to(searcher.manifest.position_by_name[page])
+        view.controller.ask_box(view.controller.cursor.page, box)
+    yield from _answered(view)
 
 
 STEPS = (
@@ -179,7 +187,7 @@ STEPS = (
         "Box a symbol on a sheet, and it is found and counted on every sheet, at any angle and size. "
         "Now drop a folder of your own on the window.",
         "drawings",
-        "Pages",
-        lambda view: view.demonstrate(),
+        "Search",
+        _box,
     ),
 )

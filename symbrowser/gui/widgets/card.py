@@ -14,7 +14,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
-from symbrowser.collection.model import Item
+from symbrowser.core.item import Item
 from symbrowser.gui.pictures import fitted
 from symbrowser.gui.theme import icon, theme
 
@@ -40,6 +40,9 @@ class Card:
     right: bool | None = None
     """Whether the labels say that it is a right answer."""
     verdict: bool | None = None
+    pale: bool = False
+    """For a hit that does not count."""
+    noted: bool = False
     tip: str = ""
 
 
@@ -75,9 +78,14 @@ class CardPainter(QStyledItemDelegate):
         painter.save()
         painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
         self._paint_frame(painter, frame, card, number, hovered)
-        painter.setOpacity(0.35 if card.verdict is False else 1)
-        self._paint_picture(painter, inner.adjusted(0, 0, 0, -grid.lines * line - 2), card)
+        painter.setOpacity(0.35 if card.verdict is False else 0.5 if card.pale else 1)
+        room = inner.adjusted(0, 0, 0, -grid.lines * line - 2)
+        self._paint_picture(painter, room, card)
         painter.setOpacity(1)
+        if card.noted:
+            icon("note", theme.colours.accent).paint(
+                painter, QRect(room.bottomRight() - QPoint(13, 13), QSize(16, 16))
+            )
         if grid.lines:
             top = inner.bottom() + 1 - grid.lines * line
             self._paint_captions(painter, QRect(inner.left(), top, inner.width(), line), card)

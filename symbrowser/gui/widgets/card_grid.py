@@ -22,6 +22,7 @@ from symbrowser.gui.widgets.card import INSET, Card, CardPainter, verdict_button
 from symbrowser.gui.widgets.controls import plain_tip
 
 WORD_ASPECT = 2.4
+VERDICT_KEYS = {Qt.Key.Key_Return: True, Qt.Key.Key_Enter: True, Qt.Key.Key_X: False}
 
 
 class CardGrid(QListView):
@@ -168,10 +169,9 @@ class CardGrid(QListView):
             super().mouseDoubleClickEvent(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        verdicts = {Qt.Key.Key_Return: True, Qt.Key.Key_Enter: True, Qt.Key.Key_X: False}
         key = Qt.Key(event.key())
-        if self.current >= 0 and self.judging and key in verdicts:
-            self.judged.emit(self.current, verdicts[key])
+        if self.current >= 0 and self.judging and key in VERDICT_KEYS:
+            self.judged.emit(self.current, VERDICT_KEYS[key])
         elif self.current >= 0 and key in (Qt.Key.Key_Space, Qt.Key.Key_Return, Qt.Key.Key_Enter):
             self.opened.emit(self.current)
         else:

@@ -171,12 +171,26 @@ def narrow_combo(tip: str) -> QComboBox:
     return combo
 
 
-def allow(control: QWidget, obstacle: str | None) -> None:
-    """Enable a control or, given an obstacle, disable it with that as its tooltip."""
+def disable_because(control: QWidget, reason: str | None) -> None:
+    """Enable a control or, given a reason, disable it with that as its tooltip."""
     if control.property("usual tip") is None:
         control.setProperty("usual tip", control.toolTip())
-    control.setEnabled(not obstacle)
-    control.setToolTip(obstacle or control.property("usual tip"))
+    control.setEnabled(not reason)
+    control.setToolTip(reason or control.property("usual tip"))
+
+
+class Slot(QWidget):
+    """A place for a widget that two layouts share."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._box = column()
+        self.setLayout(self._box)
+
+    def put(self, widget: QWidget) -> None:
+        if widget.parentWidget() is not self:
+            self._box.addWidget(widget)
+            widget.show()
 
 
 class Fold(QWidget):

@@ -19,7 +19,7 @@ class Convergence(Plot):
         self._show_stored()
 
     def _show_stored(self) -> None:
-        index = self._session.index
+        index = self._session.ranker
         self.curves, self._live = dict(index.dictionary.convergence) if index else {}, False
         self._redraw()
 
@@ -37,5 +37,6 @@ class Convergence(Plot):
         """Plot the first quantity measured; a method's others have other units."""
         if self.isVisible():
             quantity, values = next(iter(self.curves.items()), ("", []))
-            steps = np.arange(1, len(values) + 1)
-            self.draw(lambda: self.line(steps, np.array(values), theme.colours.accent), y_label=quantity)
+            # A copy, since the drawing is run again later, when the list may have grown.
+            points = np.arange(1, len(values) + 1), np.array(values)
+            self.draw(lambda: self.line(*points, theme.colours.accent), y_label=quantity)

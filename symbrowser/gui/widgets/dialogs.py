@@ -1,9 +1,10 @@
 """Asking the user for files and folders."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFileDialog, QInputDialog, QMessageBox, QWidget
 
 from symbrowser.gui.preferences import preferences
 
@@ -36,6 +37,22 @@ def choose_target(parent: QWidget, title: str, name: str, formats: Mapping[str, 
     ):
         return None
     return path
+
+
+def ask_text(parent: QWidget, title: str, prompt: str, text: str) -> str | None:
+    typed, confirmed = QInputDialog.getText(parent, title, prompt, text=text)
+    return typed.strip() if confirmed else None
+
+
+def ask_choice(parent: QWidget, title: str, text: str, choices: Sequence[str]) -> int | None:
+    """Return the number of the button that was pressed, or None for Cancel. The first is the default."""
+    box = QMessageBox(QMessageBox.Icon.Warning, title, text, QMessageBox.StandardButton.Cancel, parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    buttons = [box.addButton(choice, QMessageBox.ButtonRole.AcceptRole) for choice in choices]
+    box.setDefaultButton(buttons[0])
+    box.exec()
+    box.deleteLater()
+    return next((number for number, each in enumerate(buttons) if each is box.clickedButton()), None)
 
 
 def _last_folder() -> Path:

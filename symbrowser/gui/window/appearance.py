@@ -26,8 +26,8 @@ class Appearance:
             window.resize(min(_USUAL_SIZE[0], room.width()), min(_USUAL_SIZE[1], room.height() - 30))
         size = preferences().value("layout/thumbnails", THUMBNAIL_SIZE, int)
         self._sizer.setValue(size if isinstance(size, int) else THUMBNAIL_SIZE)
-        self._sizer.valueChanged.connect(self._dress_all)
-        views.made.connect(self._welcome)
+        self._sizer.valueChanged.connect(self._resize_views)
+        views.made.connect(self._restore_splitters)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._apply_theme)
 
     def set_scheme(self, scheme: str) -> None:
@@ -39,7 +39,7 @@ class Appearance:
         if presenting != self.presenting:
             self.presenting = presenting
             self._apply_theme()
-            self._dress_all()
+            self._resize_views()
 
     def toggle_full_screen(self) -> None:
         self._window.showNormal() if self._window.isFullScreen() else self._window.showFullScreen()
@@ -61,13 +61,13 @@ class Appearance:
     def _apply_theme(self) -> None:
         theme.apply(self.scheme, large_text=self.presenting)
 
-    def _welcome(self, view: View) -> None:
+    def _restore_splitters(self, view: View) -> None:
         for split in view.findChildren(QSplitter):
             if isinstance(state := preferences().value(f"layout/{split.objectName()}"), QByteArray):
                 split.restoreState(state)
-        self._dress_all()
+        self._resize_views()
 
-    def _dress_all(self) -> None:
+    def _resize_views(self) -> None:
         for view in self._views.views.values():
             view.set_presenting(self.presenting)
             view.set_thumbnail_size(round(self._sizer.value() * (_PRESENTING_ZOOM if self.presenting else 1)))

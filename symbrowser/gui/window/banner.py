@@ -1,6 +1,8 @@
 """Remarks and errors, shown without blocking the window."""
 
+import os
 import platform
+import sys
 import traceback
 
 from PySide6.QtCore import Qt, QTimer
@@ -46,6 +48,8 @@ class Banner(Panel):
             details = f"symbrowser {VERSION} on {platform.platform()}\n" + "".join(
                 traceback.format_exception(error)
             )
+            if os.environ.get("SYMBROWSER_DEBUG"):
+                print(details, file=sys.stderr)
             self._present(
                 "Something unexpected went wrong. Your files are safe, and you can carry on.",
                 "error",

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QDialog, QWidget
 from symbrowser.core.files import cache_folder
 from symbrowser.gui.session import Session
 from symbrowser.gui.widgets.controls import STRETCH, ElidedLabel, button, column, label, row
-from symbrowser.retrieval.cache import cache_usage, clear_cache
+from symbrowser.indexing.cache.folders import cache_usage, clear_cache
 
 _EXPLANATION = (
     "The cache makes collections reopen at once. When it is full, the collections used longest ago make "

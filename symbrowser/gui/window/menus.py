@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMenu, QMessageBox
@@ -13,9 +13,11 @@ from symbrowser.gui.theme import SCHEMES
 from symbrowser.gui.window.cache_dialog import CacheDialog
 from symbrowser.gui.window.manual import Manual
 from symbrowser.gui.window.views import TABS
-from symbrowser.samples.table import SAMPLES
+from symbrowser.samples.catalogue import SAMPLES
 
 if TYPE_CHECKING:
+    from symbrowser.gui.dictionary.dictionary_view import DictionaryView
+    from symbrowser.gui.search.search_view import SearchView
     from symbrowser.gui.window.main_window import MainWindow
 
 _ABOUT = f"""<h3>symbrowser {VERSION}</h3>
@@ -52,13 +54,16 @@ class Menus:
             self._needing_a_collection.append(entry)
         return entry
 
-    def _in_view(self, name: str, action: Callable[[Any], object]) -> Callable[[], None]:
-        return partial(self._window.views.switch_to, name, action)
+    def _in_search(self, action: Callable[["SearchView"], object]) -> Callable[[], None]:
+        return partial(self._window.views.in_search, action)
+
+    def _in_dictionary(self, action: Callable[["DictionaryView"], object]) -> Callable[[], None]:
+        return partial(self._window.views.in_dictionary, action)
 
     def _fill_open(self, menu: QMenu) -> None:
         window = self._window
-        self._add(menu, "Open a folder…", window.arrivals.open_folder, "Ctrl+O", anytime=True)
-        self._add(menu, "Open a zip, PDF or TIFF…", window.arrivals.open_file, "Ctrl+Shift+O", anytime=True)
+        self._add(menu, "Open a folder…", window.inputs.open_folder, "Ctrl+O", anytime=True)
+        self._add(menu, "Open a project, PDF or zip…", window.inputs.open_file, "Ctrl+Shift+O", anytime=True)
         samples = menu.addMenu("Samples")
         for name, sample in SAMPLES.items():
             self._add(samples, sample.title, partial(window.session.open_sample, name), anytime=True)
@@ -78,13 +83,22 @@ class Menus:
         self._add(menu, "Refresh", window.session.refresh, "Ctrl+R")
         self._add(menu, "Close the collection", window.session.close, "Ctrl+W")
         menu.addSeparator()
+        self._add(menu, "Save project", window.project_actions.save, "Ctrl+S")
+        self._add(menu, "Save project as…", window.project_actions.save_as, "Ctrl+Shift+S")
+        menu.addSeparator()
         self._add(
             menu,
             "Export what is on screen…",
             lambda: window.views.switch_to(window.views.name, lambda view: view.export()),
             "Ctrl+E",
         )
-        self._add(menu, "Export names as labels…", self._in_view("Search", lambda view: view.export_names()))
+        self._add(menu, "Export names as labels…", self._in_search(lambda view: view.export_names()))
+        menu.addSeparator()
+        self._add(menu, "Import a legend…", self._in_search(lambda view: view.saved.import_file()))
+        self._add(
+            menu, "Import a folder as the legend…", self._in_search(lambda view: view.saved.import_folder())
+        )
+        self._add(menu, "Export the legend…", self._in_search(lambda view: view.saved.export()))
         menu.addSeparator()
         self._add(
             menu,
@@ -95,53 +109,48 @@ class Menus:
         self._add(menu, "Quit", window.close, "Ctrl+Q", anytime=True)
 
     def _fill_query(self, menu: QMenu) -> None:
-        window = self._window
-        self._add(menu, "From an image file…", window.arrivals.open_query, "Ctrl+I")
-        self._add(menu, "Paste", window.arrivals.paste, "Ctrl+V")
+        window, search = self._window, self._in_search
+        self._add(menu, "From an image file…", window.inputs.open_query, "Ctrl+I")
         self._add(
-            menu, "New sketch", partial(window.views.in_query_view, lambda view: view.new_sketch()), "Ctrl+N"
+            menu, "Add an image file to it…", partial(window.inputs.open_query, add=True), "Ctrl+Shift+I"
         )
+        self._add(menu, "Paste", window.inputs.paste, "Ctrl+V")
+        self._add(menu, "New sketch", search(lambda view: view.new_sketch()), "Ctrl+N")
         menu.addSeparator()
-        self._add(
-            menu,
-            "Previous query",
-            partial(window.views.in_query_view, lambda view: view.step(-1)),
-            "Alt+Left",
-        )
-        self._add(
-            menu, "Next query", partial(window.views.in_query_view, lambda view: view.step(1)), "Alt+Right"
-        )
+        self._add(menu, "Previous query", search(lambda view: view.controller.step(-1)), "Alt+Left")
+        self._add(menu, "Next query", search(lambda view: view.controller.step(1)), "Alt+Right")
         menu.addSeparator()
         undo, redo = window.undo_group.createUndoAction(menu), window.undo_group.createRedoAction(menu)
         undo.setShortcuts(QKeySequence.StandardKey.Undo)
         redo.setShortcuts([QKeySequence("Ctrl+Shift+Z"), QKeySequence("Ctrl+Y")])
         menu.addActions([undo, redo])
+        menu.addSeparator()
+        self._add(menu, "Name the search", search(lambda view: view.query.rename()), "F2")
+        self._add(menu, "Note on the search…", search(lambda view: view.saved.note()), "F3")
+        self._add(menu, "Name the selected hit…", search(lambda view: view.hits.remark("name")), "Shift+F2")
         self._add(
-            menu,
-            "Name the accepted hits…",
-            partial(window.views.in_query_view, lambda view: view.name_query()),
-            "F2",
+            menu, "Note on the selected hit…", search(lambda view: view.hits.remark("note")), "Shift+F3"
         )
+        self._add(menu, "Count the legend", search(lambda view: view.saved.counter.click()), "Ctrl+K")
+        menu.addSeparator()
         self._add(menu, "Cancel", window.escape, "Esc", anytime=True)
 
     def _fill_dictionary(self, menu: QMenu) -> None:
-        dictionary = partial(self._in_view, "Dictionary")
+        dictionary = self._in_dictionary
         self._add(menu, "Train", dictionary(lambda view: view.training.train()), "Ctrl+T")
         self._add(menu, "Enrich with this collection", dictionary(lambda view: view.training.enrich()))
         self._add(
             menu, "Parameters", dictionary(lambda view: view.training.parameters.set_open(True)), "Ctrl+,"
         )
         menu.addSeparator()
-        self._add(menu, "Save…", dictionary(lambda view: view.training.save()), "Ctrl+S")
+        self._add(menu, "Save…", dictionary(lambda view: view.training.save()))
         self._add(menu, "Load…", dictionary(lambda view: view.training.load()), "Ctrl+L")
 
     def _fill_view(self, menu: QMenu) -> None:
         window, appearance = self._window, self._window.appearance
         for number, name in enumerate(TABS, 1):
             self._add(menu, name, partial(window.views.switch_to, name), f"Ctrl+{number}")
-        self._add(
-            menu, "Map", self._in_view("Search", lambda view: view.results.map_switch.toggle()), "Ctrl+M"
-        )
+        self._add(menu, "Map", self._in_search(lambda view: view.toggle_map()), "Ctrl+M")
         menu.addSeparator()
         schemes = QActionGroup(menu)
         for scheme in SCHEMES:

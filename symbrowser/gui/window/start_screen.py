@@ -8,6 +8,7 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QLabel, QListWidget, QListWidgetItem, QPushButton, QWidget
 
+from symbrowser.core.files import PROJECT_SUFFIX
 from symbrowser.gui.preferences import recent_collections
 from symbrowser.gui.session import Session
 from symbrowser.gui.theme import icon
@@ -22,7 +23,7 @@ from symbrowser.gui.widgets.controls import (
     plain_tip,
     row,
 )
-from symbrowser.samples.table import SAMPLES, Sample
+from symbrowser.samples.catalogue import SAMPLES, Sample
 
 _WIDTH = 860
 
@@ -54,7 +55,7 @@ class StartScreen(QWidget):
         openers = row(
             STRETCH,
             button("Open a folder…", open_folder, "folder", "primary"),
-            button("Open a zip, PDF or TIFF…", open_file),
+            button("Open a project, PDF or zip…", open_file),
             STRETCH,
         )
         target = Panel(
@@ -63,7 +64,7 @@ class StartScreen(QWidget):
         self.recent = QListWidget()
         self.recent.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.recent.setAccessibleName("Recent collections")
-        self._no_recent = placeholder("Collections that you open are listed here.")
+        self._no_recent = placeholder("Collections and projects that you open are listed here.")
         recent = Panel(label("Recent", "heading"), (self.recent, 1), (self._no_recent, 1))
         recent.setFixedHeight(214)
         content = column(
@@ -84,7 +85,11 @@ class StartScreen(QWidget):
     def showEvent(self, event: QShowEvent) -> None:
         self.recent.clear()
         for path in recent_collections():
-            entry = QListWidgetItem(icon("folder"), f"{path.name}  —  {path.parent}", self.recent)
+            entry = QListWidgetItem(
+                icon("save" if path.suffix == PROJECT_SUFFIX else "folder"),
+                f"{path.name}  —  {path.parent}",
+                self.recent,
+            )
             entry.setData(Qt.ItemDataRole.UserRole, str(path))
             entry.setToolTip(plain_tip(str(path)))
         self.recent.setVisible(self.recent.count() > 0)

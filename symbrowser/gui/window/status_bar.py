@@ -3,7 +3,7 @@
 import time
 from functools import partial
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import (
     QDialog,
     QDialogButtonBox,
@@ -16,13 +16,26 @@ from PySide6.QtWidgets import (
 
 from symbrowser.gui.jobs import Worker
 from symbrowser.gui.session import Session
-from symbrowser.gui.widgets.controls import GAP, ElidedLabel, column, counted, holder, label, row, tool
+from symbrowser.gui.theme import icon, theme
+from symbrowser.gui.widgets.controls import (
+    GAP,
+    ElidedLabel,
+    column,
+    counted,
+    holder,
+    label,
+    plain_tip,
+    row,
+    tool,
+)
 
 THUMBNAIL_SIZE = 84
 _SECONDS_BEFORE_AN_ESTIMATE = 1.0
 
 
 class StatusBar(QStatusBar):
+    save_wanted = Signal()
+
     def __init__(self, session: Session) -> None:
         super().__init__(sizeGripEnabled=False)
         self._session = session
@@ -32,6 +45,8 @@ class StatusBar(QStatusBar):
         self.synthetic.setToolTip("The program generated these images. They are not real scans.")
         self.skipped = QToolButton()
         self.skipped.setProperty("role", "link")
+        self.saved = tool("check", "", self.save_wanted.emit, "Saved")
+        self.saved.setProperty("role", "quiet")
         self.stage, self._timing = ElidedLabel(), label(role="muted")
         self.stage.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self._timing.setToolTip("How long the last search took")
@@ -45,7 +60,14 @@ class StatusBar(QStatusBar):
         self.sizer.setFixedWidth(90)
         self._sizing = holder(row(self._timing, label("Size", "muted"), self.sizer))
         contents = row(
-            self.summary, self.synthetic, self.skipped, (self.stage, 1), self._bar, self.cancel, self._sizing
+            self.summary,
+            self.synthetic,
+            self.skipped,
+            self.saved,
+            (self.stage, 1),
+            self._bar,
+            self.cancel,
+            self._sizing,
         )
         contents.setContentsMargins(GAP, 0, GAP, 0)
         self.addWidget(holder(contents), 1)
@@ -53,12 +75,15 @@ class StatusBar(QStatusBar):
 
         self.skipped.clicked.connect(self.list_skipped)
         session.collection_changed.connect(self._summarise)
-        session.index_changed.connect(self._summarise)
+        session.project_changed.connect(self._summarise)
+        session.searcher_changed.connect(self._summarise)
+        session.autosave.state_changed.connect(self._show_saving)
         session.setup_changed.connect(self._summarise)
         session.jobs.added.connect(self._watch)
         for worker in session.jobs.shown:
             self._watch(worker)
         self._summarise()
+        self._show_saving()
 
     def show_time(self, seconds: float) -> None:
         text = f"{1000 * seconds:.0f} ms  " if seconds < 1 else f"{seconds:.1f} s  "
@@ -82,11 +107,11 @@ class StatusBar(QStatusBar):
 
     def _summarise(self) -> None:
         session = self._session
-        source = session.index or session.collection
+        source = session.searcher or session.collection
         if source is None:
             self.summary.setText("")
         elif session.holds_pages:
-            self.summary.setText(counted(session.sheets, "page"))
+            self.summary.setText(counted(len(source.items), "page") if session.searcher else "")
         else:
             classes = counted(len(session.classes), "class", "classes") if session.classes else "no labels"
             self.summary.setText(f"{counted(len(source.items), session.kind.removesuffix('s'))}, {classes}")
@@ -94,6 +119,21 @@ class StatusBar(QStatusBar):
         self.skipped.setVisible(bool(session.skipped))
         self.skipped.setText(f"{len(session.skipped):,} skipped (why?)")
         self._sizing.setVisible(source is not None)
+
+    def _show_saving(self) -> None:
+        autosave, project = self._session.autosave, self._session.project
+        if autosave.error:
+            text, picture, tip = "Not saved", icon("warning", theme.colours.bad), str(autosave.error)
+        elif autosave.unsaved:
+            text, picture, tip = "Saving…", icon("save"), "The latest change is being written."
+        else:
+            place = f"in {project.path}" if project and project.is_named else "on this computer"
+            text, picture, tip = "Saved", icon("check"), f"Everything is saved {place}, as you work."
+        self.saved.setVisible(project is not None or autosave.error is not None)
+        if text != self.saved.text():
+            self.saved.setText(text)
+            self.saved.setIcon(picture)
+        self.saved.setToolTip(plain_tip(f"{tip}\nClick to save the project as a file."))
 
     def _watch(self, worker: Worker) -> None:
         worker.progressed.connect(partial(self._show_progress, worker))

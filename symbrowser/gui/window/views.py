@@ -3,7 +3,7 @@
 import importlib
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget
@@ -11,6 +11,10 @@ from PySide6.QtWidgets import QStackedWidget
 from symbrowser.gui.session import Session
 from symbrowser.gui.view import View
 from symbrowser.gui.widgets.controls import placeholder
+
+if TYPE_CHECKING:
+    from symbrowser.gui.dictionary.dictionary_view import DictionaryView
+    from symbrowser.gui.search.search_view import SearchView
 
 
 @dataclass(frozen=True)
@@ -22,11 +26,13 @@ class Tab:
 
 
 TABS = {
-    "Search": Tab("search", "Rank the collection against a query", "search.view", "SearchView"),
-    "Pages": Tab("pages", "Find, review and count things on whole pages", "pages.view", "PagesView"),
-    "Evaluate": Tab("chart", "Measure and compare methods", "evaluate.view", "EvaluateView"),
+    "Search": Tab("search", "Find, review and count symbols or words", "search.search_view", "SearchView"),
+    "Evaluate": Tab("chart", "Measure and compare methods", "evaluate.evaluate_view", "EvaluateView"),
     "Dictionary": Tab(
-        "dictionary", "See, train, save and load the dictionary", "dictionary.view", "DictionaryView"
+        "dictionary",
+        "See, train, save and load the dictionary",
+        "dictionary.dictionary_view",
+        "DictionaryView",
     ),
 }
 
@@ -78,10 +84,11 @@ class Views(QStackedWidget):
             self.switched.emit(name)
             self._importer.start(lambda _: _view_class(name), make)
 
-    def in_query_view(self, then: Callable[[View], object]) -> None:
-        """Act in the present view if it takes queries, else in the one that suits the collection."""
-        usual = "Pages" if self._session.holds_pages else "Search"
-        self.switch_to(self.name if self.current and self.current.takes_queries else usual, then)
+    def in_search(self, then: Callable[["SearchView"], object]) -> None:
+        self.switch_to("Search", then)
+
+    def in_dictionary(self, then: Callable[["DictionaryView"], object]) -> None:
+        self.switch_to("Dictionary", then)
 
     def _make(self, name: str, view_class: type[View]) -> None:
         if name not in self.views:

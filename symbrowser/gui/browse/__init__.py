@@ -1,0 +1,1 @@
+"""The ways to look through a collection: gallery, map, pages and counts."""

@@ -1,1 +1,0 @@
-"""The Pages view: find, review and count things on whole pages."""

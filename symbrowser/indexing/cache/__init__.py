@@ -1,0 +1,1 @@
+"""What can be computed again, and how it lies on disk."""

@@ -1,0 +1,1 @@
+"""All that a user decides about a collection, and the file that keeps it."""

@@ -1,1 +1,0 @@
-"""Collection + method + dictionary -> index -> hits: the path that every interface takes."""

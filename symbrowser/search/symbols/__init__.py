@@ -1,0 +1,1 @@
+"""Finds symbols on whole pages."""

@@ -1,0 +1,1 @@
+"""Finds words on whole pages."""

@@ -5,6 +5,7 @@ from PIL import Image
 
 from symbrowser.core.errors import Cancelled
 from symbrowser.core.progress import Progress
+from symbrowser.evaluation.metrics import curve_of, ranked
 from symbrowser.samples.symbol_sample import draw_symbol
 from symbrowser.synthesis.degradation import Degradation, degrade
 from symbrowser.synthesis.hands import random_hand, write_word
@@ -39,6 +40,10 @@ def write_words(folder):
         for copy in range(COPIES):
             save_image(folder / word / f"{copy}.png", write_word(word, hand, rng))
     return folder
+
+
+def query_curve(scores, relevant, ties=None):
+    return curve_of(relevant[ranked(scores, relevant, ties)])
 
 
 class Listener(Progress):

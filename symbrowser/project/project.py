@@ -24,6 +24,7 @@ from symbrowser.project import catalogue, fonts, rows
 from symbrowser.project.legend_files import follow_legend_folder, load_legend, save_legend
 from symbrowser.project.migrations.verdicts_1 import released_keys
 from symbrowser.project.recognition import page_rows
+from symbrowser.project.rows import Bookmark
 from symbrowser.project.schema import Change, Tables
 from symbrowser.project.setup import (
     OWN_DICTIONARY,
@@ -36,20 +37,11 @@ from symbrowser.project.setup import (
 from symbrowser.project.store import Store
 from symbrowser.search.building import make_searcher
 from symbrowser.search.counting import Counts, count_legend
-from symbrowser.search.model import Example, Query, Region, Remark, Search, new_id
+from symbrowser.search.model import Example, Query, Region, Remark, Search
 from symbrowser.search.review import Review
 from symbrowser.search.searcher import Searcher
 
 _EDITABLE = frozenset({"name", "note", "pose", "sizes", "threshold", "threshold_method", "examples"})
-
-
-@dataclass(frozen=True)
-class Bookmark:
-    """Where the user stopped."""
-
-    search: Search | None = None
-    page_id: int | None = None
-    hit: Region | None = None
 
 
 @dataclass(frozen=True)
@@ -344,25 +336,11 @@ class Project:
 
     @property
     def bookmark(self) -> Bookmark:
-        stopped = rows.setting(self.store.tables, "stopped", {})
-        search = self._contents.searches.get(stopped.get("search"))
-        if search and search.id == rows.DRAFT:
-            search = replace(search, id=new_id())
-        hit = stopped.get("hit")
-        return Bookmark(search, stopped.get("page"), rows.region_at(tuple(hit)) if hit else None)
+        return rows.bookmark_in(self.store.tables, self._contents.searches)
 
     def set_bookmark(self, bookmark: Bookmark) -> None:
-        search, tables = bookmark.search, self.store.tables
-        draft = (
-            rows.search_rows(replace(search, id=rows.DRAFT)) if search and not self.is_saved(search) else []
-        )
-        changes = [*rows.removal(tables, rows.DRAFT), *draft]
-        stopped = {
-            "search": search and (rows.DRAFT if draft else search.id),
-            "page": bookmark.page_id,
-            "hit": bookmark.hit and rows.region_key(bookmark.hit),
-        }
-        self._keep_quietly(changes + rows.settings_changes(tables, stopped=stopped))
+        is_draft = bookmark.search is not None and not self.is_saved(bookmark.search)
+        self._keep_quietly(rows.bookmark_changes(self.store.tables, bookmark, is_draft))
 
     @property
     def _contents(self) -> _Contents:

@@ -4,10 +4,10 @@ import json
 import struct
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,13 +16,21 @@ from symbrowser.core.geometry import Box
 from symbrowser.core.method import Pose, Sizes
 from symbrowser.indexing.page_store import from_png
 from symbrowser.project.schema import SCHEMA, Change, Key, Row, Tables
-from symbrowser.search.model import Example, Region, Remark, Search
+from symbrowser.search.model import Example, Region, Remark, Search, new_id
 
 DRAFT = 0
 """The id under which the query on screen is kept while it is no saved search."""
 
 _REGION_COLUMNS = tuple(SCHEMA["regions"].key)
 _PLAIN_FIELDS = ("text", "name", "note", "threshold", "threshold_method", "legend_file", "released_key")
+
+
+class Bookmark(NamedTuple):
+    """Where the user stopped."""
+
+    search: Search | None = None
+    page_id: int | None = None
+    hit: Region | None = None
 
 
 def setting(tables: Tables, name: str, default: Any = None) -> Any:
@@ -109,6 +117,25 @@ def searches_in(tables: Tables, fonts: tuple[Path, ...] = ()) -> dict[int, Searc
         for (search_id,), row in tables["searches"].items()
         if "text" in row  # else it is what one program changed just after another had deleted it
     }
+
+
+def bookmark_in(tables: Tables, searches: Mapping[int, Search]) -> Bookmark:
+    stopped = setting(tables, "stopped", {})
+    search, page, hit = searches.get(stopped.get("search")), stopped.get("page"), stopped.get("hit")
+    if search and search.id == DRAFT:  # two windows that go on from it must not share one search
+        search = replace(search, id=new_id())
+    return Bookmark(search, page and int(page), hit and region_at(tuple(map(int, hit))))
+
+
+def bookmark_changes(tables: Tables, bookmark: Bookmark, is_draft: bool) -> list[Change]:
+    search = replace(bookmark.search, id=DRAFT) if bookmark.search and is_draft else bookmark.search
+    stopped = {
+        "search": search and search.id,
+        "page": bookmark.page_id,
+        "hit": bookmark.hit and region_key(bookmark.hit),
+    }
+    draft = search_rows(search) if search and is_draft else []
+    return [*removal(tables, DRAFT), *draft, *settings_changes(tables, stopped=stopped)]
 
 
 def remarks_in(tables: Tables) -> dict[Region, Remark]:

@@ -12,7 +12,7 @@ from sqlite3 import Connection
 from symbrowser.core.errors import SymbrowserError
 from symbrowser.indexing.looks import LOOK_BYTES
 from symbrowser.project import database
-from symbrowser.project.rows import searches_in, setting, settings_changes
+from symbrowser.project.rows import bookmark_in, searches_in, setting, settings_changes
 from symbrowser.project.schema import EMPTY, SCHEMA, Change, Tables, changed
 
 _SETTING_TYPES = {
@@ -166,7 +166,7 @@ def checked(path: Path, tables: Tables) -> Tables:
         if any(len(row["look"]) != LOOK_BYTES for row in tables.get("pages", {}).values()):
             raise ValueError("look")
         if "searches" in tables:
-            searches_in(tables)
-    except (KeyError, TypeError, ValueError, struct.error, SymbrowserError) as error:
+            bookmark_in(tables, searches_in(tables))
+    except (LookupError, TypeError, ValueError, struct.error, SymbrowserError) as error:
         raise database.DamagedError(path) from error
     return tables

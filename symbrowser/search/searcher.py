@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from itertools import count
 from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
@@ -104,14 +105,19 @@ class Searcher(ABC):
         """Apply a search's verdicts, and the user's names, to what it has found so far."""
         located = found.locate(search.verdicts, self.manifest)
         judged = {row: region for region, _, row in located if row is not None}
+        steps = count()
+
+        def likeness(row: int) -> Array:
+            progress("Learning from verdicts", next(steps), len(judged) + 1)
+            return self._likeness(search.query, found, row)
+
         with _usable_query():
             warning, found = self._warning(search.query), self._settled(found)
-            likenesses: dict[bool, list[Array]] = {True: [], False: []}
-            for done, row in enumerate(sorted(judged)):
-                progress("Learning from verdicts", done, len(judged))
-                likenesses[search.verdicts[judged[row]]].append(self._likeness(search.query, found, row))
-        scores = with_feedback(found.scores, likenesses[True], likenesses[False])
-        best = scores[best_first(scores, _CONSIDERED_FOR_A_THRESHOLD)]
+            scores = with_feedback(
+                found.scores, {row: search.verdicts[it] for row, it in judged.items()}, likeness
+            )
+        # Verdicts move hits across the threshold, which stays where it is: judged hits would make false gaps.
+        best = found.scores[best_first(found.scores, _CONSIDERED_FOR_A_THRESHOLD)]
         automatic = np.inf if warning or not len(found) else self._threshold(best)
 
         added = [(region, at) for region, at, row in located if row is None and search.verdicts[region]]

@@ -5,10 +5,11 @@ import numpy as np
 from symbrowser.core.arrays import Array
 
 CHANCE_RANK = 200
-"""A hit this far down is taken to show what chance scores."""
-_USUAL_SHARE = 0.72
+"""The middle one of this many best hits is taken to show what chance scores."""
+_USUAL_SHARE = 0.5
 """Of the way from chance to the second hit. The first may be the example itself."""
-_SHARE_DOUBT = 0.2
+_SHARE_DOUBT = 0.1
+"""Any wider, and the gap below the example's own copy would win."""
 
 
 def widest_gap(gaps: Array, middles: Array, guess: float, doubt: float) -> float:
@@ -20,7 +21,7 @@ def relative_threshold(scores: Array) -> float:
     """Place a threshold among falling scores whose scale is unknown, as any method's is."""
     if len(scores) < 3:
         return float(scores[0])
-    chance = scores[:CHANCE_RANK][-1]
+    chance = np.median(scores[:CHANCE_RANK])
     span = max(scores[1] - chance, 1e-9)
     middles = (scores[1:] + scores[:-1]) / 2
     return widest_gap(-np.diff(scores), middles, chance + _USUAL_SHARE * span, _SHARE_DOUBT * span)

@@ -11,11 +11,11 @@ import symbrowser
 from symbrowser.core.method import Pose
 from symbrowser.core.parallel import one_native_thread, parallel_map
 from symbrowser.core.progress import SILENT
-from symbrowser.evaluation.metrics import query_curve
 from symbrowser.indexing.method_steps import describe_all, encode_all, train_on
 from symbrowser.methods.dense_shape.shape_method import DenseShape
 from symbrowser.synthesis.degradation import turn
 from tests.benchmarks.measure import Row
+from tests.support import query_curve
 
 QUERIES = 250
 DEFAULT = DenseShape()

@@ -7,8 +7,8 @@ from statistics import fmean
 import numpy as np
 
 import symbrowser
-from symbrowser.evaluation.metrics import query_curve
 from tests.benchmarks.measure import Row
+from tests.support import query_curve
 
 VERDICTS = 5
 QUERIES = 100

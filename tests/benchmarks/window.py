@@ -62,7 +62,7 @@ class Driver:
         yield from self.until(lambda: views.current)
         if not collection:
             session.open_sample("symbols")
-        yield from self.until(lambda: views.current and views.current.state.answer)
+        yield from self.until(lambda: views.current and views.current.controller.answer)
         self.figures["results"] = time.time() - self.launched
         self.note_stall("stall")
 
@@ -74,13 +74,13 @@ class Driver:
         search, waits = self.window.views.current, []
         for item in search.gallery.items[3 :: max(1, len(search.gallery.items) // 25)]:
             start = time.perf_counter()
-            search.state.ask_item(item)
-            yield from self.until(lambda: not search.state.busy)
+            search.controller.ask_item(item)
+            yield from self.until(lambda: not search.controller.busy)
             waits.append(1000 * (time.perf_counter() - start))
             yield from self.idle()
         self.figures["Click to results, median"] = median(waits)
         for angle in range(0, 180, 2):
-            search.query.sliders["angle"].setValue(angle)
+            search.query.sliders.by_name["angle"].setValue(angle)
             yield
         yield from self.idle()
         self.note_stall("Longest stall, querying and sliding")
@@ -94,14 +94,14 @@ class Driver:
     def session(self, collection):
         yield from self.browse(collection)
         window, session = self.window, self.window.session
-        window.views.current.results.map_switch.setChecked(True)
+        window.views.current.hits.map_switch.setChecked(True)
         yield from self.idle()
         self.note_stall("Longest stall, the map")
         for name in ("Evaluate", "Dictionary"):
             window.views.switch_to(name)
             yield from self.idle()
             self.note_stall(f"Longest stall, the {name} view")
-        session.choose_method("scip-ksvd")
+        session.choose(method="scip-ksvd")
         yield from self.idle()
         self.note_stall("Longest stall, training the paper's method")
         for ending in ("Cancel", "Quit"):

@@ -99,7 +99,7 @@ def test_the_cache_is_shown_and_cleared(run, symbols_folder):
         ("index {} --set atoms", 2, "NAME=VALUE"),
         ("index {} --method dtw --kind symbols", 2, "method for words"),
         ("train {} --method gfd -o unwritten", 2, "no dictionary"),
-        ("train {} -o {}/no/such/folder", 1, "no folder"),
+        ("train {} -o {}/no/such/folder", 2, "no folder"),
         ("index {}/missing", 1, "missing"),
         ("query {} {}/missing.png", 1, "missing.png"),
         ("index {} --dictionary {}/lamp/0.png", 1, "not a dictionary"),

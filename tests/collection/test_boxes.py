@@ -6,7 +6,7 @@ from PIL import Image
 
 from symbrowser.collection import documents
 from symbrowser.collection.boxes import Annotation, read_boxes
-from symbrowser.collection.decoding.frames import Page
+from symbrowser.collection.decoding.frames import Frame
 from symbrowser.collection.opening import open_collection
 from symbrowser.core.errors import SymbrowserError
 from symbrowser.core.geometry import Box
@@ -49,8 +49,8 @@ def test_each_page_is_decoded_once_in_any_order_until_it_changes(tmp_path, monke
     for page in "abc":
         save(tmp_path / f"{page}.png")
     write(tmp_path / "boxes.csv", HEADER + "".join(rows))
-    decoded, load = [], Page.load
-    monkeypatch.setattr(Page, "load", lambda page: decoded.append(page.file.name) or load(page))
+    decoded, load = [], Frame.load
+    monkeypatch.setattr(Frame, "load", lambda page: decoded.append(page.file.name) or load(page))
     items = open_collection(tmp_path, boxes=True).items
     for position in np.random.default_rng(0).permutation(30) % 15:
         assert np.array_equal(items[position].load(), flag()[:40, position % 5 :][:, :40])

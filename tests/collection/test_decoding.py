@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageOps
 
-from symbrowser.collection.decoding.frames import Page, as_image, read_image
+from symbrowser.collection.decoding.frames import Frame, as_image, read_image
 from symbrowser.collection.listing import File
 from symbrowser.core.errors import ImageError
 from tests.collection.drawing import flag, ring, save, write
@@ -15,7 +15,7 @@ SVG = '<svg xmlns="http://www.w3.org/2000/svg" {}>{}</svg>'
 
 
 def size_of(path):
-    return Page(File.at(path)).size()
+    return Frame(File.at(path)).size()
 
 
 def on_transparency(image, colour):

@@ -8,7 +8,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from symbrowser.collection import listing, raster
+from symbrowser.collection import listing
+from symbrowser.collection.decoding import pillow_access
 from symbrowser.collection.opening import open_collection
 from symbrowser.core.errors import Cancelled, ImageError, SymbrowserError
 from tests.collection.drawing import fill, flag, ring, save, write
@@ -57,7 +58,7 @@ def test_bad_files_give_their_reasons_and_spare_the_rest(tmp_path):
 
 def test_listing_decodes_nothing(tmp_path, monkeypatch):
     fill(tmp_path, "a.png", "b.jpg", "c.tif")
-    monkeypatch.delattr(raster, "Pillow")
+    monkeypatch.delattr(pillow_access, "Pillow")
     assert names(open_collection(tmp_path)) == ["a.png", "b.jpg", "c.tif"]
 
 

@@ -5,7 +5,8 @@ from hypothesis import strategies as st
 from sklearn.metrics import auc, average_precision_score, precision_recall_curve
 
 from symbrowser.core.report import Column, tabulate
-from symbrowser.evaluation.metrics import curve_of, query_curve
+from symbrowser.evaluation.metrics import curve_of
+from tests.support import query_curve
 
 
 def test_a_ranking_by_hand():

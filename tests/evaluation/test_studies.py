@@ -7,7 +7,7 @@ from symbrowser.core.errors import Cancelled
 from symbrowser.evaluation import bench
 from symbrowser.evaluation.bench import Bench, Protocol
 from symbrowser.evaluation.studies import run_study
-from symbrowser.methods import visual_words
+from symbrowser.methods.papers import visual_words
 from tests.support import Listener, save_image, symbol, write_symbols
 
 SMALL = {"atoms": 32, "iterations": 1}
@@ -36,7 +36,7 @@ def test_no_image_is_on_both_sides_of_a_split(tmp_path):
         queries = [probe.position for probe in split.trial.probes]
         assert len(queries) == 3 and sorted([*queries, *split.training]) == list(range(20))
     assert len({tuple(split.training) for split in made.splits}) > 5
-    assert "copies" in made.tally.notes[0]
+    assert "copies" in made.progress.notes[0]
 
 
 def test_nothing_is_learned_from_queries_or_described_twice(collection, monkeypatch):

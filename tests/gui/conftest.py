@@ -3,7 +3,7 @@ import threading
 
 import pytest
 from PySide6.QtCore import QEvent
-from PySide6.QtWidgets import QApplication, QFileDialog
+from PySide6.QtWidgets import QApplication, QFileDialog, QInputDialog, QMessageBox
 
 from symbrowser.core.errors import SymbrowserError
 from symbrowser.gui.window.main_window import MainWindow
@@ -58,6 +58,23 @@ def search(window, settle, symbols_folder):
     window.session.open(symbols_folder)
     settle(window)
     return window.views.current
+
+
+@pytest.fixture
+def answer(monkeypatch):
+    """Answer the next questions with a button's text, or prompts with some text. Returns the questions."""
+    asked = []
+
+    def answer(text):
+        def press(box):
+            asked.append(box.text())
+            next(button for button in box.buttons() if button.text().replace("&", "") == text).click()
+
+        monkeypatch.setattr(QMessageBox, "exec", press)
+        monkeypatch.setattr(QInputDialog, "getText", lambda *_, **__: (text, True))
+        return asked
+
+    return answer
 
 
 @pytest.fixture

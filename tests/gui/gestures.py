@@ -26,11 +26,11 @@ def press(widget, keys):
     QTest.keySequence(widget, QKeySequence(keys))
 
 
-def drag(widget, *points):
+def drag(widget, *points, modifier=PLAIN):
     QTest.mousePress(widget, LEFT, PLAIN, QPoint(*points[0]))
     for point in points[1:]:
         QTest.mouseMove(widget, QPoint(*point))
-    QTest.mouseRelease(widget, LEFT, PLAIN, QPoint(*points[-1]))
+    QTest.mouseRelease(widget, LEFT, modifier, QPoint(*points[-1]))
 
 
 def drop(window, path):
@@ -46,6 +46,6 @@ def choose_in(combo, text):
 
 
 def listed(view):
-    """Return the cards in the Search view's results."""
-    grid = view.results.grid
+    """Return the cards in the Search view's hits."""
+    grid = view.hits.grid
     return [grid.card_at(number) for number in range(grid.count)]

@@ -13,7 +13,7 @@ from tests.support import write_symbols
 @pytest.fixture
 def view(window, settle, symbols_folder):
     # A quick method takes over before the default's index is built.
-    window.session.collection_changed.connect(lambda: window.session.choose_method("r-signature"))
+    window.session.collection_changed.connect(lambda: window.session.choose(method="r-signature"))
     window.session.open(symbols_folder)
     settle(window)
     window.views.switch_to("Evaluate")
@@ -33,7 +33,7 @@ def shown(table, row, column):
 
 def test_scores_come_unasked_and_other_methods_join_them(window, view, settle):
     table, details = view.scores.table, view.scores.details
-    assert shown(table, 0, 1) == f"{evaluate(window.session.index).map:.3f}"
+    assert shown(table, 0, 1) == f"{evaluate(window.session.searcher).map:.3f}"
     pick(view, "Compare with", "Generic Fourier")
     settle(window)
     QTest.mouseClick(table.viewport(), LEFT, PLAIN, table.visualRect(table.model().index(1, 0)).center())

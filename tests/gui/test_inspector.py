@@ -22,7 +22,7 @@ def test_every_method_fills_the_inspector_and_the_dictionary(kind, window, settl
     settle(window)
     for name in (name for name, entry in METHODS.items() if entry.kind == kind):
         press(window, "Ctrl+1")
-        window.session.choose_method(name)
+        window.session.choose(method=name)
         settle(window)
         inspector = window.views.current.inspector
         for subject in SUBJECTS:
@@ -35,11 +35,13 @@ def test_every_method_fills_the_inspector_and_the_dictionary(kind, window, settl
                 window.repaint()
                 assert window.minimumSizeHint().height() <= 690, (name, exhibit.title)
                 assert window.minimumSizeHint().width() <= 1280, (name, exhibit.title)
-        press(window, "Ctrl+4")
+        press(window, "Ctrl+3")
         settle(window)
         view = window.views.current
         has_atoms = view.atoms.grid.count > 0
-        assert has_atoms == (view.places.grid.count > 0) == (window.session.index.matcher.atoms() is not None)
+        assert (
+            has_atoms == (view.places.grid.count > 0) == (window.session.searcher.matcher.atoms() is not None)
+        )
 
 
 def test_a_click_chooses_a_point_and_hovering_lights_a_bin(window, search, settle):
@@ -79,7 +81,7 @@ def test_the_shares_add_up_to_the_selected_hits_score(window, search, settle):
     choose_in(window.top_bar.method, "SCIP + K-SVD")
     settle(window)
     search.inspector.show_subject("Why it matches")
-    click_card(search.results.grid, 3)
+    click_card(search.hits.grid, 3)
     settle(window)
     (shared,) = (it for it in search.inspector.exhibits.exhibits if isinstance(it, Correspondences))
     assert sum(part.share for part in shared.parts) == pytest.approx(
@@ -88,16 +90,16 @@ def test_the_shares_add_up_to_the_selected_hits_score(window, search, settle):
 
 
 def test_a_place_that_uses_an_atom_is_one_double_click_from_a_search(window, search, settle):
-    press(window, "Ctrl+4")
+    press(window, "Ctrl+3")
     settle(window)
     view = window.views.current
     click_card(view.atoms.grid, 3)
     settle(window)
-    position = window.session.index.items.index(view.places.places[1].item)
+    position = window.session.searcher.items.index(view.places.places[1].item)
     double_click_card(view.places.grid, 1)
     settle(window)
     assert window.views.current is search
-    assert search.state.answer.own == position
+    assert search.controller.answer.own == position
 
 
 def test_zooming_keeps_the_point_under_the_cursor(qtbot):

@@ -1,20 +1,21 @@
 import random
 import shutil
 import threading
+from dataclasses import replace
 
 import pytest
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QPlainTextEdit, QSpinBox, QSplitter
-from symbrowser.retrieval import training
 
-from symbrowser import Query, load_dictionary
+from symbrowser import load_dictionary
 from symbrowser.core.files import DRAFTS, cache_folder
 from symbrowser.gui.preferences import recent_collections
 from symbrowser.gui.theme import DARK, theme
 from symbrowser.gui.widgets.controls import plain_tip
 from symbrowser.gui.window.cache_dialog import CacheDialog
 from symbrowser.gui.window.main_window import MainWindow
+from symbrowser.indexing import training
 from symbrowser.methods.registry import methods_for
 from tests.gui.gestures import LEFT, choose_in, click_card, drop, listed, press
 from tests.support import save_image, symbol
@@ -79,7 +80,7 @@ def test_labels_can_be_switched_off_and_new_files_are_picked_up(window, settle, 
 def test_the_old_index_answers_during_training_and_cancel_changes_nothing(
     qtbot, window, search, settle, endless_training
 ):
-    index, started = window.session.index, endless_training()
+    index, started = window.session.searcher, endless_training()
     choose_in(window.top_bar.method, "SCIP + K-SVD")
     qtbot.waitUntil(
         lambda: started.is_set() and window.status.stage.text() == "Training 1/10", timeout=60_000
@@ -89,7 +90,7 @@ def test_the_old_index_answers_during_training_and_cancel_changes_nothing(
     QTest.mouseClick(window.status.cancel, LEFT)
     assert not window.session.indexer.busy
     settle(window)
-    assert window.session.index is index
+    assert window.session.searcher is index
     assert window.top_bar.method.currentData() == "dense-shape"
 
 
@@ -101,7 +102,7 @@ def test_quitting_during_training_leaves_no_half_written_file(
     qtbot.waitUntil(started.is_set, timeout=60_000)
     window.close()
     assert window.session.jobs.shut_down(30)
-    assert window.session.index is None
+    assert window.session.searcher is None
     assert not [*cache_folder().rglob(DRAFTS), *cache_folder().rglob("*.symdict")]
 
 
@@ -117,19 +118,31 @@ def test_a_dictionary_is_trained_with_the_forms_parameters_saved_and_loaded(
     QTest.mouseClick(view.training.train_button, LEFT)
     settle(window)
     assert view.atoms.grid.count == 64
-    assert view.training.convergence.curves == window.session.index.dictionary.convergence != {}
+    assert view.training.convergence.curves == window.session.searcher.dictionary.convergence != {}
     choose(tmp_path / "mine")
-    press(window, "Ctrl+S")
+    press(window, "Ctrl+E")
     settle(window)
-    window.session.choose_method("gfd")
+    window.session.choose(method="gfd")
     settle(window)
     drop(window, tmp_path / "mine.symdict")
     settle(window)
     assert window.top_bar.method.currentData() == "scip-ksvd"
-    assert window.session.index.dictionary.key == load_dictionary(tmp_path / "mine.symdict").key
+    assert window.session.searcher.dictionary.key == load_dictionary(tmp_path / "mine.symdict").key
     window.menus.actions["Enrich with this collection"].trigger()
     settle(window)
     assert view.atoms.grid.count > 64
+
+
+def test_a_curve_that_grew_out_of_sight_survives_a_change_of_theme(window, search, settle):
+    press(window, "Ctrl+3")
+    settle(window)
+    plot = window.views.current.training.convergence
+    plot.extend("Residual", 0.5)
+    press(window, "Ctrl+1")
+    plot.extend("Residual", 0.4)
+    window.menus.actions["Dark theme"].trigger()
+    press(window, "Ctrl+3")
+    assert plot.listDataItems()[0].getData()[1].tolist() == [0.5, 0.4]
 
 
 def test_an_unexpected_error_offers_its_details_and_the_window_lives_on(window, search, settle):
@@ -193,29 +206,38 @@ def test_a_random_walk_finds_no_crash_and_no_stale_result(
         "Return",
         "X",
     )
-    keys += ("Ctrl+1", "Ctrl+1", "Ctrl+2", "Ctrl+3", "Ctrl+4")
+    keys += ("Ctrl+1", "Ctrl+1", "Ctrl+2", "Ctrl+3", "Ctrl+K", "End")
     moves = [
         lambda: session.open(chance.choice([symbols_folder, words_folder])),
-        lambda: session.collection and session.choose_method(chance.choice(methods_for(session.kind)).name),
-        lambda: session.collection and session.choose_kind(chance.choice(["symbols", "words"])),
+        lambda: session.collection and session.choose(method=chance.choice(methods_for(session.kind)).name),
+        lambda: session.collection and session.choose(kind=chance.choice(["symbols", "words"])),
+        lambda: (
+            session.collection and chance.random() < 0.3 and session.choose(pages=not session.holds_pages)
+        ),
         lambda: search.gallery.items and click_card(search.gallery.grid, chance.randrange(9)),
-        lambda: search.query.sliders["angle"].setValue(chance.randrange(-180, 180)),
+        lambda: search.query.sliders.by_name["angle"].setValue(chance.randrange(-180, 180)),
         lambda: search.inspector.subjects.button(chance.randrange(3)).click(),
-        *[lambda: press(search.results.grid, chance.choice(keys))] * 4,
+        *[lambda: press(search.hits.grid, chance.choice(keys))] * 4,
     ]
     for step in range(1, 91):
         chance.choice(moves)()
         qtbot.wait(chance.choice([0, 1, 10, 40]))
         if step % 10 == 0:
             settle(window)
-            state, index = search.state, session.index
-            assert index is None or (index.collection, index.method_name) == (
-                session.collection,
-                session.setup.method,
-            )
-            if answer := state.answer:
-                assert (answer.index, answer.ask, answer.degradation) == (index, state.ask, state.degradation)
-                fresh = index.search(
-                    Query(tuple(answer.pictures), pose=session.pose, verdicts=state.verdicts), 200
+            controller, searcher = search.controller, session.searcher
+            assert searcher is None or searcher.collection is session.collection
+            assert session.ranker is None or session.ranker.method_name == session.setup.method_name
+            if (answer := controller.answer) and answer.complete:
+                request = answer.request
+                assert (request.searcher, request.degradation) == (searcher, controller.degradation)
+                assert (request.search.id, request.search.finding) == (
+                    controller.search.id,
+                    controller.search.finding,
                 )
-                assert [card.picture for card in listed(search)] == [hit.item for hit in fresh]
+                degraded = replace(controller.search, examples=request.degraded.examples)
+                shown = [(card.title, card.verdict, card.pale) for card in listed(search)[:20]]
+                assert shown == [
+                    (str(hit.rank), hit.verdict, not hit.counted)
+                    for hit in searcher.review(degraded).best(20)
+                ]
+                assert answer.review.best(200) == searcher.review(degraded).best(200)

@@ -12,7 +12,7 @@ import symbrowser
 from symbrowser.cli.main import main
 from symbrowser.core.resources import resource
 from symbrowser.gui.window.manual import manual_pages
-from symbrowser.methods import table
+from symbrowser.methods import registry
 
 PAGES = [*sorted(resource("help").glob("*.md")), Path(__file__).parents[2] / "README.md"]
 
@@ -39,7 +39,9 @@ def test_a_new_method_is_one_file_and_one_row(monkeypatch, symbols_folder):
     module = ModuleType("symbrowser.methods.pixels")
     monkeypatch.setitem(sys.modules, module.__name__, module)
     exec(examples("architecture.md", "python"), vars(module))
-    monkeypatch.setitem(table.METHODS, "pixels", table.Entry("pixels", "symbols", "Pixels", "pixels.Pixels"))
+    monkeypatch.setitem(
+        registry.METHODS, "pixels", registry.Entry("pixels", "symbols", "Pixels", "pixels.Pixels")
+    )
     index = symbrowser.build_index(symbrowser.open_collection(symbols_folder), "pixels", settings={"side": 8})
     assert symbrowser.evaluate(index).map > 0.6
 

@@ -8,14 +8,13 @@ import pytest
 
 from symbrowser.core.exhibits import Alignment, HeatMap, Overlay, Picture, SlidingWindow, States
 from symbrowser.core.method import Pose
-from symbrowser.evaluation.metrics import query_curve
 from symbrowser.indexing.method_steps import fit_matcher, train_on
 from symbrowser.methods.dense_word.word_method import DenseWord
 from symbrowser.methods.papers.dtw_baseline import Dtw
 from symbrowser.methods.papers.schmm import Schmm
 from symbrowser.synthesis.hands import random_hand, write_word
 from symbrowser.synthesis.text import render_word
-from tests.support import Listener
+from tests.support import Listener, query_curve
 
 TEXTS = (
     "harbour",

@@ -8,7 +8,7 @@ from PIL import ExifTags, ImageOps
 from PIL import Image as Pillow
 
 from symbrowser.collection.decoding.ink import FAINT, contrast, dark_on_light, to_bytes
-from symbrowser.collection.decoding.pillow_access import opened_picture
+from symbrowser.collection.decoding.pillow_access import opened_picture, our_pixel_limit
 from symbrowser.collection.limits import check_pages
 from symbrowser.core.arrays import Image
 from symbrowser.core.errors import ImageError
@@ -35,7 +35,8 @@ def decode(stream: IO[bytes], page: int) -> Image:
 
 
 def from_picture(picture: Pillow.Image) -> Image:
-    return dark_on_light(*_planes(picture))
+    with our_pixel_limit():
+        return dark_on_light(*_planes(picture))
 
 
 def measure(stream: IO[bytes], page: int) -> tuple[int, int]:

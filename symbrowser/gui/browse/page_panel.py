@@ -1,7 +1,8 @@
 """The page on show, with its tools, its boxes and the hits on every page."""
 
+from functools import partial
+
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QButtonGroup, QStackedWidget
 
 from symbrowser.core.arrays import Image
@@ -23,6 +24,7 @@ from symbrowser.gui.widgets.controls import (
     narrow_combo,
     placeholder,
     row,
+    shortcut,
     tool,
 )
 from symbrowser.indexing.page_store import pyramid_of
@@ -74,10 +76,7 @@ class PagePanel(Panel):
         self.fill(heading, (self._stack, 1), self.bars, self._hint)
 
         for key, direction in ((Qt.Key.Key_PageUp, -1), (Qt.Key.Key_PageDown, 1)):
-            shortcut = QShortcut(
-                QKeySequence(key), self, context=Qt.ShortcutContext.WidgetWithChildrenShortcut
-            )
-            shortcut.activated.connect(lambda direction=direction: self._turn(direction))
+            shortcut(self, key, partial(self._turn, direction))
         self.tools.idToggled.connect(self._follow_tool)
         self.chooser.activated.connect(self._cursor.turn_to)
         self.bars.chosen.connect(self._cursor.turn_to)

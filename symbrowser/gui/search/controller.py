@@ -20,7 +20,8 @@ from symbrowser.gui.search.finder import Finder
 from symbrowser.gui.search.history import History
 from symbrowser.gui.session import Session
 from symbrowser.indexing.page_store import StoredCrop
-from symbrowser.project.project import Bookmark, Project
+from symbrowser.project.project import Project
+from symbrowser.project.rows import Bookmark
 from symbrowser.project.store import Store
 from symbrowser.search.model import Example, Region, Search
 from symbrowser.search.pages import PageSearcher

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QKeySequence, QResizeEvent, QShortcut
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QLineEdit, QMenu, QToolButton
 
 from symbrowser.core.arrays import Image
@@ -24,6 +24,7 @@ from symbrowser.gui.widgets.controls import (
     holder,
     label,
     row,
+    shortcut,
     tool,
 )
 from symbrowser.gui.widgets.dialogs import choose_file
@@ -97,10 +98,7 @@ class QueryPanel(Panel):
         self.fonts.menu().aboutToShow.connect(self._list_fonts)
         self.strip.picked.connect(self._choose_example)
         self.strip.opened.connect(controller.remove_example)
-        removal = QShortcut(
-            QKeySequence.StandardKey.Delete, self.strip, context=Qt.ShortcutContext.WidgetShortcut
-        )
-        removal.activated.connect(lambda: controller.remove_example(self._example))
+        shortcut(self.strip, Qt.Key.Key_Delete, lambda: controller.remove_example(self._example))
         controller.opened.connect(self._follow_new_search)
         controller.changed.connect(self._follow_search)
         controller.answered.connect(self._follow_answer)

@@ -4,7 +4,6 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QMenu, QPushButton, QToolButton
 
 from symbrowser.collection.model import Skipped
@@ -16,7 +15,17 @@ from symbrowser.gui.search.controller import SearchController
 from symbrowser.gui.theme import icon
 from symbrowser.gui.widgets.card import Card
 from symbrowser.gui.widgets.card_grid import CardGrid
-from symbrowser.gui.widgets.controls import STRETCH, Panel, counted, disable_because, label, row, tipped, tool
+from symbrowser.gui.widgets.controls import (
+    STRETCH,
+    Panel,
+    counted,
+    disable_because,
+    label,
+    row,
+    shortcut,
+    tipped,
+    tool,
+)
 from symbrowser.gui.widgets.dialogs import ask_text, choose_file, choose_folder
 from symbrowser.project.legend_files import load_legend, save_legend
 from symbrowser.search.model import Search
@@ -50,10 +59,7 @@ class SavedSearches(Panel):
             (self.grid, 1),
             self.counter,
         )
-        removal = QShortcut(
-            QKeySequence.StandardKey.Delete, self.grid, context=Qt.ShortcutContext.WidgetShortcut
-        )
-        removal.activated.connect(self.bin.click)
+        shortcut(self.grid, Qt.Key.Key_Delete, self.bin.click)
         self.grid.picked.connect(lambda number: controller.open(self.searches[number]))
         self.grid.customContextMenuRequested.connect(self._offer_menu)
         self._session.collection_changed.connect(self._loader.cancel)

@@ -1,7 +1,7 @@
 """Puts the Search view together: the same panels around a gallery, or around a page."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QKeyEvent, QKeySequence, QShortcut
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from symbrowser.export.hits import Results, export_results, formats_for, save_labels
@@ -18,7 +18,7 @@ from symbrowser.gui.search.saved_searches import SavedSearches
 from symbrowser.gui.session import Session
 from symbrowser.gui.view import View
 from symbrowser.gui.widgets.card_grid import VERDICT_KEYS, WORD_ASPECT
-from symbrowser.gui.widgets.controls import GAP, Slot, column, holder, splitter
+from symbrowser.gui.widgets.controls import GAP, Slot, column, holder, shortcut, splitter
 
 _GALLERY_SHARE = 0.68
 _BESIDE_A_PAGE_SHARE = 0.9
@@ -49,12 +49,7 @@ class SearchView(View):
         self.setLayout(column(self._layouts, margin=GAP))
 
         self._context_keys = [
-            QShortcut(
-                QKeySequence(Qt.Key.Key_Space),
-                widget,
-                self.page.canvas.toggle_context,
-                context=Qt.ShortcutContext.WidgetShortcut,
-            )
+            shortcut(widget, Qt.Key.Key_Space, self.page.canvas.toggle_context)
             for widget in (self.hits.grid, self.page.canvas)
         ]
         self.hits.map_switch.toggled.connect(self._show_panels)
@@ -152,8 +147,8 @@ class SearchView(View):
                 slot.put(panel)
             self._layouts.setCurrentIndex(pages)
             self.inspector.show_subject("Why it matches" if pages else "Query")
-            for shortcut in self._context_keys:
-                shortcut.setEnabled(pages)
+            for key in self._context_keys:
+                key.setEnabled(pages)
             self.set_thumbnail_size(self._thumbnail_size)
         for grid in (self.gallery.grid, self.hits.grid):
             grid.set_card_size(aspect=WORD_ASPECT if self.session.kind == "words" else 1.0)

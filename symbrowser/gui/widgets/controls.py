@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtGui import QKeySequence, QPainter, QPaintEvent, QShortcut
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
@@ -152,6 +152,13 @@ def tool(icon_name: str, tip: str, action: Callable[[], object] | None = None, t
         result.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
     if action:
         result.clicked.connect(lambda: action())
+    return result
+
+
+def shortcut(widget: QWidget, key: Qt.Key, action: Callable[[], object]) -> QShortcut:
+    """Give a key a meaning while the focus is on a widget, or within it."""
+    result = QShortcut(QKeySequence(key), widget, context=Qt.ShortcutContext.WidgetWithChildrenShortcut)
+    result.activated.connect(action)
     return result
 
 

@@ -5,7 +5,7 @@ import pytest
 
 from symbrowser.cli.main import main
 from symbrowser.samples.symbol_sample import draw_symbol
-from tests.spotting.sheets import lamps_and_motors
+from tests.search.sheets import lamps_and_motors
 from tests.support import save_image
 
 

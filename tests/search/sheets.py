@@ -6,7 +6,8 @@ import numpy as np
 from symbrowser.collection.opening import open_collection
 from symbrowser.core.geometry import Box
 from symbrowser.samples.symbol_sample import draw_symbol
-from symbrowser.search.pages import index_pages
+from symbrowser.search.building import index_pages
+from symbrowser.search.model import Search
 from symbrowser.synthesis.hands import random_hand, write_word
 from tests.support import save_image
 
@@ -37,6 +38,14 @@ def indexed(folder, *pages, kind="symbols"):
     return index_pages(open_collection(folder), kind=kind)
 
 
+def boxed(pages, box, position=0, **fields):
+    return Search((pages.boxed(position, box),), **fields)
+
+
+def hit_on(review, box, position=0):
+    return next(hit for hit in review.best(99) if hit.position == position and iou(hit.box, box) > 0.5)
+
+
 def iou(first, second):
     """By counting pixels, so that it shares nothing with the program's own."""
     masks = np.zeros((2, max(first.y + first.height, second.y + second.height), 4000), bool)
@@ -44,11 +53,9 @@ def iou(first, second):
     return masks.all(axis=0).sum() / masks.any(axis=0).sum()
 
 
-def are_at(spots, boxes, least=0.6):
+def are_at(hits, boxes, least=0.6):
     """Whether the hits are exactly at these boxes, in any order."""
-    return len(spots) == len(boxes) and all(
-        any(iou(spot.box, box) > least for spot in spots) for box in boxes
-    )
+    return len(hits) == len(boxes) and all(any(iou(hit.box, box) > least for hit in hits) for box in boxes)
 
 
 def lamps_and_motors():

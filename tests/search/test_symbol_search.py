@@ -3,26 +3,26 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from symbrowser.spotting import edges, sweep
-from symbrowser.spotting.searches import Search
 
 from symbrowser.core.errors import Cancelled, SymbrowserError, UsageError
 from symbrowser.core.geometry import Box
-from symbrowser.core.method import Pose
+from symbrowser.core.method import Pose, Sizes
+from symbrowser.features import page_edges
 from symbrowser.features.page_edges import edges_of, ink_of
 from symbrowser.samples.symbol_sample import draw_symbol
-from symbrowser.search.candidates import Found, one_per_place
-from symbrowser.search.model import Query
+from symbrowser.search.candidates import Candidates, one_per_place
+from symbrowser.search.model import Query, Search
+from symbrowser.search.symbols import sweep
 from symbrowser.search.symbols.scoring import automatic_threshold
 from symbrowser.search.symbols.template import make_template, pose_of, rotation
 from symbrowser.search.symbols.verification import fit
 from symbrowser.synthesis.degradation import add_kanungo_noise
-from tests.spotting.sheets import are_at, indexed, iou, lamps_and_motors, paper, paste, stamp, write
+from tests.search.sheets import are_at, boxed, indexed, iou, lamps_and_motors, paper, paste, stamp, write
 from tests.support import Listener
 
 
 def test_edge_points_lie_on_a_disc_and_point_into_it(monkeypatch):
-    monkeypatch.setattr(edges, "_BAND_ROWS", 37)
+    monkeypatch.setattr(page_edges, "_BAND_ROWS", 37)
     y, x = np.mgrid[:200, :200] + 0.5
     ink = (255 * np.clip(60.5 - np.hypot(x - 90.3, y - 100.7), 0, 1)).astype(np.uint8)
     found = edges_of(ink, 1)
@@ -78,8 +78,8 @@ def test_a_symbol_is_found_on_a_wire_a_wall_and_text_and_in_a_noisy_scan(tmp_pat
     page[lamps[2].y - 12 : lamps[2].y + 1, 300:470] = 0
     write(page, "H12 230V", 535, 128)
     index = indexed(tmp_path, page, add_kanungo_noise(page, 0.3, np.random.default_rng(0)))
-    spots = index.search(draw_symbol("lamp", 70), top=8)
-    assert all(are_at([spot for spot in spots if spot.position == at], lamps) for at in (0, 1))
+    hits = index.search(draw_symbol("lamp", 70), top=8)
+    assert all(are_at([hit for hit in hits if hit.position == at], lamps) for at in (0, 1))
 
 
 def test_an_edge_buried_in_a_wall_costs_less_than_one_that_is_missing(tmp_path):
@@ -99,8 +99,31 @@ def test_the_pose_switches_are_honoured(tmp_path, pose, found):
     cv2.polylines(letter, [np.array([(4, 86), (4, 4), (66, 4), (66, 20), (4, 45), (40, 45)])], False, 0, 3)
     pictures = (letter, np.rot90(letter), letter[:, ::-1])
     boxes = [paste(page, picture, 80 + 160 * at, 80) for at, picture in enumerate(pictures)]
-    spots = indexed(tmp_path, page).search(Query((letter,), pose=pose))
-    assert are_at(spots, [boxes[at] for at in found])
+    hits = indexed(tmp_path, page).search(Query((letter,), pose=pose))
+    assert are_at(hits, [boxes[at] for at in found])
+
+
+@pytest.mark.parametrize(
+    ("sizes", "found"),
+    [(Sizes(), [0, 1, 2]), (Sizes(0.9, 1.1), [1]), (Sizes(1.5, 3), [2]), (Sizes(0.4, 1), [0, 1])],
+)
+def test_only_the_sizes_asked_for_are_found(tmp_path, sizes, found):
+    page = paper(520, 220)
+    boxes = [stamp(page, "lamp", x, 110, size) for x, size in ((50, 45), (170, 90), (380, 180))]
+    hits = indexed(tmp_path, page).search(Query((draw_symbol("lamp", 90),), sizes=sizes), top=len(found) + 1)
+    assert are_at([hit for hit in hits if hit.score > 0.8], [boxes[at] for at in found])
+
+
+def test_each_of_several_examples_finds_its_own_and_explains_it(tmp_path):
+    page = paper(640, 300)
+    lamps = [stamp(page, "lamp", 80 + 150 * at, 70) for at in range(3)]
+    sofas = [stamp(page, "sofa", 120 + 200 * at, 210, 110) for at in range(2)]
+    index = indexed(tmp_path, page)
+    review = index.review(Search.of(Query((draw_symbol("lamp", 70), draw_symbol("sofa", 110)))))
+    assert are_at(review.counted(), lamps + sofas)
+    for number in range(5):
+        overlay = index.explain(review, number)[0]
+        assert np.corrcoef(overlay.query.ravel(), overlay.hit.ravel())[0, 1] > 0.85
 
 
 def test_a_sheet_of_300_identical_symbols_counts_300(tmp_path, monkeypatch):
@@ -120,9 +143,9 @@ def test_five_drains_are_five_whether_boxed_on_the_plan_or_in_the_legend(tmp_pat
         write(page, name.upper(), 760, 76 + 80 * row)
     index = indexed(tmp_path, page)
     for box in (drains[2], entries["shower"]):
-        review = index.review(index.boxed(0, box))
+        review = index.review(boxed(index, box))
         assert are_at(review.counted(), drains)
-        assert review.status(review.spots[5]) == "in legend"
+        assert review.hit(5).status == "in legend"
 
 
 def test_a_labelled_column_of_one_symbol_is_no_legend(tmp_path):
@@ -155,8 +178,8 @@ def test_hits_stream_page_by_page_and_do_not_depend_on_the_threads(tmp_path, mon
     for threads in "13":
         monkeypatch.setenv("SYMBROWSER_THREADS", threads)
         parts = [part for part in index.find(query) if len(part)]
-        assert [set(part.pages) for part in parts] == [{0}, {1}]
-        results.append(Found.join(parts).scores.tolist())
+        assert [set(part.positions) for part in parts] == [{0}, {1}]
+        results.append(Candidates.join(parts).scores.tolist())
     assert results[0] == results[1]
     with pytest.raises(Cancelled):
         index.search(query, progress=Listener(cancel_at="Searching pages"))
@@ -166,9 +189,9 @@ def test_a_hit_is_explained_by_laying_it_over_the_query(tmp_path):
     page = paper(300, 300)
     box = stamp(page, "grand-piano", 150, 150, 180, angle=30, mirrored=True, pen=4)
     index = indexed(tmp_path, page)
-    review = index.review(Search(Query((draw_symbol("grand-piano", 90),))))
-    overlay = index.explain(review, review.spots[0])[0]
-    assert iou(review.spots[0].box, box) > 0.85
+    review = index.review(Search.of(Query((draw_symbol("grand-piano", 90),))))
+    overlay = index.explain(review, 0)[0]
+    assert iou(review.hit(0).box, box) > 0.85
     assert "mirrored, turned by 30°" in overlay.caption
     assert np.corrcoef(overlay.query.ravel(), overlay.hit.ravel())[0, 1] > 0.85
 
@@ -177,7 +200,7 @@ def test_odd_queries_give_hits_or_a_message(tmp_path):
     index = indexed(tmp_path, lamps_and_motors()[0], np.array([[0, 255, 255]], np.uint8))
     line = np.pad(np.zeros((1, 90), np.uint8), 3, constant_values=255)
     for query in (line, draw_symbol("lamp", 3000, pen=30)):
-        assert all(np.isfinite(spot.score) for spot in index.search(query, top=5))
+        assert all(np.isfinite(hit.score) for hit in index.search(query, top=5))
     with pytest.raises(SymbrowserError, match="no ink"):
         index.search(Query((paper(40, 40),)))
     with pytest.raises(SymbrowserError, match="no ink in that box"):

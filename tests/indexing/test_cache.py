@@ -2,15 +2,15 @@ import errno
 import os
 import shutil
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import pytest
-from symbrowser.retrieval import cache
-from symbrowser.retrieval.verdicts import load_verdicts, save_verdicts
 
 from symbrowser import Query, SymbrowserError, build_index, open_collection
 from symbrowser.core.errors import Cancelled
 from symbrowser.core.files import cache_folder
+from symbrowser.indexing.cache import folders as cache
 from symbrowser.indexing.method_steps import CHUNK
 from tests.support import Listener, save_image, symbol
 
@@ -60,7 +60,7 @@ def test_another_parameter_seed_or_program_is_never_answered_from_the_cache(fold
     build(folder, "scip-ksvd")
     assert "Coding images" in build(folder, "scip-ksvd", settings={"radii": 3})[1]
     assert "Coding images" in build(folder, "scip-ksvd", seed=1)[1]
-    monkeypatch.setattr(cache, "_program_key", lambda: "next release")
+    monkeypatch.setattr(cache, "program_key", lambda: "next release")
     assert "Coding images" in build(folder, "scip-ksvd")[1]
 
 
@@ -70,6 +70,38 @@ def test_a_makeshift_dictionary_is_replaced_when_the_collection_grows(folder, tm
     assert build(small)[0].dictionary.images == 4
     shutil.copytree(folder, small, dirs_exist_ok=True)
     assert build(small)[0].dictionary.images == 28
+
+
+@pytest.mark.parametrize(
+    ("replaced", "added", "kept"), [(2, 0, True), (0, 5, True), (28, 0, False), (8, 0, False), (0, 9, False)]
+)
+def test_a_dictionary_is_learned_again_once_the_collection_has_outgrown_it(
+    replaced, added, kept, folder, monkeypatch, tmp_path
+):
+    first = build(folder)[0].dictionary
+    for number, path in enumerate(
+        [*files_in(folder)[:replaced], *(folder / f"{n}.png" for n in range(added))]
+    ):
+        save_image(path, symbol("sofa", number))
+    second = build(folder)[0].dictionary
+    monkeypatch.setenv("SYMBROWSER_CACHE", str(tmp_path / "empty"))
+    assert second.key == (first.key if kept else build(folder)[0].dictionary.key)
+    assert (second.key == first.key) == kept
+
+
+@pytest.mark.skipif(
+    not Path("/proc/self/maps").exists(), reason="reads the process's maps as Linux lists them"
+)
+def test_no_mapped_file_is_replaced_which_windows_would_refuse(folder, monkeypatch):
+    def replace(source, target, real=os.replace):
+        assert f" {target}\n" not in Path("/proc/self/maps").read_text()
+        real(source, target)
+
+    monkeypatch.setattr(os, "replace", replace)
+    still_open = [build(folder)[0]]
+    save_image(folder / "new.png", symbol("sofa"))
+    still_open += [build(folder)[0], build(folder, retrain=True)[0]]
+    assert [len(index.items) for index in still_open] == [28, 29, 29]
 
 
 def test_cancelled_indexing_resumes(folder):
@@ -123,7 +155,6 @@ def test_a_full_disk_loses_nothing_that_was_saved(folder, monkeypatch):
 def test_the_cache_is_bounded_and_clearing_it_spares_everything_else(folder, symbols_folder, monkeypatch):
     users_file = cache_folder() / "thesis.tex"
     users_file.write_text("mine")
-    save_verdicts(1, {2: True})
     monkeypatch.setenv("SYMBROWSER_CACHE_GB", "0.000001")
     older, _ = build(symbols_folder)
     newer, _ = build(folder)
@@ -131,5 +162,4 @@ def test_the_cache_is_bounded_and_clearing_it_spares_everything_else(folder, sym
     assert cache.folder_for(newer.collection).exists()
     cache.clear_cache()
     assert files_in(cache_folder()) == [users_file]
-    assert load_verdicts(1) == {2: True}
     assert newer.search(symbol("lamp", 9), 1)[0].item.label == "lamp"

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from symbrowser import Query, SymbrowserError, build_index, open_collection
-from symbrowser.search.feedback import combined_scores
+from symbrowser.search.feedback import with_feedback
 from symbrowser.search.similarity_map import lay_out
 from symbrowser.search.voting import Guess, likeliest_class
 from tests.support import Listener, save_image, symbol
@@ -32,8 +32,9 @@ def test_names_and_labels_never_reach_the_ranking(index, tmp_path):
     ]
 
 
-def test_ties_do_not_follow_the_files_order(index):
-    labels = [index.items[position].label for position in index.ranking(np.zeros(len(index.items)), 99)]
+def test_ties_do_not_follow_the_files_order(index, monkeypatch):
+    monkeypatch.setattr(type(index.matcher), "scores", lambda *_: np.zeros(len(index.items)))
+    labels = [hit.item.label for hit in index.search(symbol("sofa"), 99)]
     assert sum(map(str.__eq__, labels, labels[1:])) < 10  # in file order it would be 21
 
 
@@ -53,8 +54,9 @@ def test_verdicts_lead_and_trail_the_ranking(index):
 
 
 def test_a_rejection_lowers_only_what_is_nearer_to_it():
-    scores = combined_scores([np.array([0.8, 0.8])], [np.array([0.9, 0.3])])
-    assert scores[0] < scores[1]
+    likeness = np.array([[1, 0.6, 0.7, 0.7], [0.6, 1, 0.9, 0.3]])
+    scores = with_feedback(np.array([0.9, 0.85, 0.8, 0.8]), {1: False}, likeness.__getitem__)
+    assert scores[2] < scores[3] == 0.8 and scores[0] == 0.9
 
 
 def test_a_blank_query_and_a_typed_one_for_symbols_are_refused(index):

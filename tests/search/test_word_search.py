@@ -1,11 +1,10 @@
 import cv2
 import numpy as np
 import pytest
-from symbrowser.spotting.searches import Search
 
-from symbrowser.search.model import Query
+from symbrowser.search.model import Search
 from symbrowser.search.words.proposals import propose_words
-from tests.spotting.sheets import LETTER, are_at, indexed, iou, letter, paper
+from tests.search.sheets import LETTER, are_at, boxed, indexed, iou, letter, paper
 
 
 @pytest.mark.parametrize("zoom", [1, 2])
@@ -29,9 +28,9 @@ def test_a_boxed_or_typed_word_is_found_on_every_page_with_no_segmentation(tmp_p
     pages = [letter(LETTER, seed) for seed in (0, 1)]
     index = indexed(tmp_path, *(page for page, _ in pages), kind="words")
     wanted = [[box for text, box in words if text == "orders"] for _, words in pages]
-    for search in (index.boxed(0, wanted[0][0]), Search(Query(text="orders"))):
+    for search in (boxed(index, wanted[0][0]), Search(text="orders")):
         review = index.review(search)
         for position, boxes in enumerate(wanted):
-            assert are_at([spot for spot in review.spots[:6] if spot.position == position], boxes, 0.5)
+            assert are_at([hit for hit in review.best(6) if hit.position == position], boxes, 0.5)
         assert 3 <= len(review.counted()) <= 8
-        assert index.explain(review, review.spots[1])
+        assert index.explain(review, 1)

@@ -7,8 +7,8 @@ from symbrowser.core.errors import UsageError
 from symbrowser.core.files import cache_folder
 from symbrowser.core.geometry import Box
 from symbrowser.samples.symbol_sample import draw_symbol
-from symbrowser.search.pages import index_pages
-from tests.spotting.sheets import are_at, indexed, lamps_and_motors, paper, stamp
+from symbrowser.search.building import index_pages
+from tests.search.sheets import are_at, boxed, indexed, lamps_and_motors, paper, stamp
 from tests.support import Listener, save_image
 
 LAMP = draw_symbol("lamp", 70)
@@ -29,8 +29,8 @@ def test_the_symbol_on_page_three_is_found_past_a_blank_page(tmp_path):
     frames = [Image.fromarray(page) for page in (first, paper(), third)]
     frames[0].save(tmp_path / "scan.tif", save_all=True, append_images=frames[1:])
     index = index_pages(open_collection(tmp_path), kind="symbols")
-    spots = index.search(LAMP)
-    assert are_at(spots, [box]) and spots[0].page == "scan.tif#3"
+    hits = index.search(LAMP)
+    assert are_at(hits, [box]) and hits[0].page == "scan.tif#3"
     assert [skipped.name for skipped in index.skipped] == ["scan.tif#2"]
 
 
@@ -40,7 +40,7 @@ def test_boxes_on_a_turned_photograph_are_where_it_is_seen(tmp_path):
     exif[0x0112] = 6
     Image.fromarray(np.rot90(page)).save(tmp_path / "photo.jpg", exif=exif, quality=95)
     index = index_pages(open_collection(tmp_path), kind="symbols")
-    search = index.boxed(0, lamps[0])
+    search = boxed(index, lamps[0])
     assert np.abs(search.query.examples[0] - lamps[0].crop(page).astype(int)).mean() < 3
     assert are_at(index.review(search).counted(), lamps)
 
@@ -53,7 +53,7 @@ def test_only_a_changed_page_is_indexed_again_and_it_is_never_stale(tmp_path):
     save_image(tmp_path / "2.png", changed)
     index = index_pages(open_collection(tmp_path), kind="symbols", progress=listener)
     assert listener.totals["Indexing pages"] == 1
-    assert are_at([spot for spot in index.search(LAMP) if spot.page == "2.png"], [box])
+    assert are_at([hit for hit in index.search(LAMP) if hit.page == "2.png"], [box])
     assert len(list(cache_folder().rglob("*.page"))) == 2
 
 
@@ -67,7 +67,7 @@ def test_a_damaged_page_in_the_cache_is_made_again(tmp_path):
 
 def test_a_legend_folder_is_not_searched(tmp_path):
     save_image(tmp_path / "Legend" / "lamp.png", LAMP)
-    assert [page.name for page in indexed(tmp_path, lamps_and_motors()[0]).pages] == ["1.png"]
+    assert [page.name for page in indexed(tmp_path, lamps_and_motors()[0]).items] == ["1.png"]
 
 
 def test_a_method_for_cut_out_symbols_is_refused(tmp_path):

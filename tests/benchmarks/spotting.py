@@ -11,12 +11,13 @@ import numpy as np
 from symbrowser.collection.boxes import read_boxes
 from symbrowser.collection.opening import open_collection
 from symbrowser.core.parallel import parallel_map
-from symbrowser.evaluation.annotated import count_accuracy, evaluate_spotting, judge_review, sample_queries
+from symbrowser.evaluation.annotated import evaluate_spotting, plan_page_trial
+from symbrowser.evaluation.judgement import judge_pages, match_boxes
 from symbrowser.samples.catalogue import write_sample
-from symbrowser.search.candidates import Found, one_per_place
+from symbrowser.search.building import index_pages
+from symbrowser.search.candidates import Candidates, one_per_place
 from symbrowser.search.counting import count_legend
-from symbrowser.search.pages import index_pages
-from symbrowser.search.review import Review, rank_spots
+from symbrowser.search.review import Review
 from tests.benchmarks.measure import Row, seconds
 
 QUERIES = 40
@@ -42,14 +43,14 @@ def measure(folder):
     collection, name = open_collection(folder), folder.name
     start = time.perf_counter()
     index = index_pages(collection)
-    pages, truth = len(index.pages), read_boxes(collection)
+    pages, truth = len(index.items), read_boxes(collection)
     yield Row(f"{name}: indexing", (time.perf_counter() - start) / pages, "s a page")
 
     searches = sample_queries(index, truth, QUERIES)
     ours = evaluate_spotting(index, truth, queries=QUERIES)
-    images = [page.load() for page in index.pages]
+    images = [page.load() for page in index.items]
     peers = [peer_review(index, images, search) for search in searches]
-    judgements = [judge_review(index, review, truth) for review in peers]
+    judgements = [judge_pages(review, truth, exact=True) for review in peers]
     yield Row(f"{name}: ours", ours.map, "mAP")
     yield Row(
         f"{name}: template matching", np.mean([each.curve.average_precision for each in judgements]), "mAP"
@@ -66,14 +67,32 @@ def measure(folder):
     yield Row(f"{name}: precision of one query at the automatic threshold", ours.precision, "")
     yield Row(f"{name}: recall of one query at the automatic threshold", ours.recall, "")
     if index.kind == "symbols":
-        precision, recall = count_accuracy(count_legend(index, searches), truth)
+        precision, recall = count_accuracy(
+            count_legend(index, list({it.name: it for it in searches[::-1]}.values())), truth
+        )
         yield Row(f"{name}: precision of a legend's count", precision, "")
         yield Row(f"{name}: recall of a legend's count", recall, "")
 
 
+def sample_queries(index, truth, count, seed=0):
+    trial = plan_page_trial(index, truth, max_queries=count, seed=seed)
+    return [trial.search_for(probe, index) for probe in trial.probes]
+
+
+def count_accuracy(counts, truth):
+    right = relevant = 0
+    for name in counts.names:
+        wanted = [box for box in truth if box.label == name]
+        right += sum(
+            map(bool, match_boxes([(hit.page, hit.box) for hit in counts.marks if hit.name == name], wanted))
+        )
+        relevant += len(wanted)
+    return right / len(counts.marks), right / relevant
+
+
 def peer_review(index, images, search):
     """Normalised correlation on a reduced page: symbols at quarter turns and mirrored, at one size."""
-    example = search.query.examples[0]
+    example = search.examples[0].image
     zoom = min(TEMPLATE_PIXELS / (max(example.shape) if index.kind == "symbols" else len(example)), 1)
     template = cv2.resize(example, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA)
     poses = [np.rot90(side, turns).copy() for side in (template, template[:, ::-1]) for turns in range(4)]
@@ -91,9 +110,8 @@ def peer_review(index, images, search):
 
     table = np.array([row for rows in parallel_map(on_page, range(len(images))) for row in rows])
     pages, boxes, scores = table[:, 0].astype(int), np.rint(table[:, 1:5]).astype(int), table[:, 5]
-    found = Found(pages, boxes, scores, scores[:, None], pages, np.zeros(len(pages), bool))
-    found = found.take(one_per_place(pages, boxes, scores))
-    return Review(search, found, rank_spots(index.store.manifest, search, found, 0), 0)
+    found = Candidates.of(pages, boxes, scores).take(one_per_place(pages, boxes, scores))
+    return Review(search, index.manifest, "template matching", found, len(found), found.scores, {}, {}, 0)
 
 
 def memory(scratch, sample):

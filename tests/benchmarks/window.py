@@ -84,6 +84,15 @@ class Driver:
             yield
         yield from self.idle()
         self.note_stall("Longest stall, querying and sliding")
+        waits = []
+        for step in range(20):
+            start = time.perf_counter()
+            search.controller.judge(search.controller.cursor.number, bool(step % 3))
+            yield from self.until(lambda: not search.controller.busy)
+            waits.append(1000 * (time.perf_counter() - start))
+        yield from self.idle()
+        self.figures["Verdict to new ranking, median"] = median(waits)
+        self.note_stall("Longest stall, judging")
         scroller = search.gallery.grid.verticalScrollBar()
         for step in range(300):
             scroller.setValue(scroller.maximum() * step // 300)

@@ -54,9 +54,10 @@ def test_rejecting_one_copy_does_not_doom_the_others_when_the_example_is_a_littl
     assert [hit_on(after, box).counted for box in LAMPS] == [True, False, True, True]
 
 
-def test_an_accepted_hit_brings_its_look_alikes_into_the_count(index, review):
-    assert are_at(review.counted(), LAMPS)
-    assert are_at(judged(index, review, {hit_on(review, MOTORS[0]).region: True}).counted(), LAMPS + MOTORS)
+def test_an_accepted_hit_lifts_its_look_alikes_and_lowers_nothing(index, review):
+    after = judged(index, review, {hit_on(review, MOTORS[0]).region: True})
+    gain = [hit_on(after, box).score - hit_on(review, box).score for box in (*MOTORS[1:], *LAMPS)]
+    assert min(gain[:2]) > 0.04 and gain[2:] == [0] * 4
 
 
 def test_a_hit_added_by_hand_counts_until_it_is_withdrawn(index, review):

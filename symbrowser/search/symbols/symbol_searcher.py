@@ -37,6 +37,8 @@ _NEAR_SCALE = 1.7
 _LENIENT_AGREEMENT, _STRICT_AGREEMENT = 0.4, 0.56
 _UPRIGHT_WITHIN = np.radians(20)
 _LEGEND_PIXELS = 40e6
+_UNLIKENESS_WEIGHT = 1.3
+"""Two hits were both bent onto the example, which makes them look more alike than they are."""
 _SKETCH_SHARE = 1 / 36
 """Of a sheet's longer side: a usual symbol's length."""
 _SMALLEST_SKETCH = 80
@@ -114,10 +116,15 @@ class SymbolSearcher(PageSearcher):
         return replace(found, scores=scores)
 
     def _likeness(self, query: Query, found: Candidates, row: int) -> Array:
-        """A candidate keeps its own faults. One that was aligned with another example cannot be compared."""
+        """Compare the aligned edges, and charge a candidate for the faults that it has beyond the row's own.
+
+        One that was aligned with another example cannot be compared, and keeps its score.
+        """
         details = found.details
-        gain = details["descriptor"] @ details["descriptor"][row] - details["cosine"]
-        return found.scores + np.where(details["example"] == details["example"][row], gain, 0)
+        faults = details["cosine"] - found.scores
+        unlikeness = 1 - details["descriptor"] @ details["descriptor"][row]
+        scores = 1 - _UNLIKENESS_WEIGHT * unlikeness - np.maximum(faults - faults[row], 0)
+        return np.where(details["example"] == details["example"][row], scores, found.scores)
 
     def _threshold(self, scores: Array) -> float:
         return automatic_threshold(scores)

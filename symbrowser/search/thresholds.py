@@ -8,8 +8,9 @@ CHANCE_RANK = 200
 """The middle one of this many best hits is taken to show what chance scores."""
 _USUAL_SHARE = 0.5
 """Of the way from chance to the second hit. The first may be the example itself."""
-_SHARE_DOUBT = 0.1
-"""Any wider, and the gap below the example's own copy would win."""
+_SHARE_DOUBT = 0.3
+_SPARSE_TOP = 10
+"""Gaps among this many best hits are wide by nature, so each counts in proportion to its rank."""
 
 
 def widest_gap(gaps: Array, middles: Array, guess: float, doubt: float) -> float:
@@ -24,4 +25,5 @@ def relative_threshold(scores: Array) -> float:
     chance = np.median(scores[:CHANCE_RANK])
     span = max(scores[1] - chance, 1e-9)
     middles = (scores[1:] + scores[:-1]) / 2
-    return widest_gap(-np.diff(scores), middles, chance + _USUAL_SHARE * span, _SHARE_DOUBT * span)
+    gaps = -np.diff(scores) * np.minimum(np.arange(1, len(scores)), _SPARSE_TOP)
+    return widest_gap(gaps, middles, chance + _USUAL_SHARE * span, _SHARE_DOUBT * span)

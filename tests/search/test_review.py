@@ -87,7 +87,8 @@ def test_each_place_has_one_name_and_the_users_word_wins(tmp_path):
     (lost,) = (hit for hit in counts.hits if (hit.name, hit.status) == ("diode", "other name"))
     assert are_at([lost], boxes[1:2], 0.4)
     led = led.judged({Region(lost.region.page_id, boxes[0]): True})
-    assert count_legend(index, [diode, led]).rows() == [["diode", 1, 1], ["led", 2, 2]]
+    (first,) = (hit for hit in count_legend(index, [diode, led]).marks if hit.box.x < 150)
+    assert (first.name, first.status) == ("led", "accepted")
 
 
 def test_a_hit_with_a_name_of_its_own_counts_under_that_in_the_list_and_the_table(index, review):

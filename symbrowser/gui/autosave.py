@@ -28,8 +28,8 @@ class Autosave(QObject):
         self._open: Project | None = None
         self._closed: list[Project] = []
         """Those that are no longer on screen, until their last change is written."""
-        self._reported = False
-        self._worker = jobs.worker("autosave")
+        self._reported: SymbrowserError | None = None
+        self._jobs, self._worker = jobs, jobs.worker("autosave")
         self._timer = QTimer(self, interval=_LOOK_EVERY_MS)
         self._timer.timeout.connect(lambda: None if self._worker.busy else self.sync_soon())
         self._wanted.connect(self.sync_soon)
@@ -79,8 +79,11 @@ class Autosave(QObject):
             self._closed = [it for it in self._closed if it not in projects or it.store.unsaved]
             self.error, is_loss = error, bool(error and self.unsaved)
             if is_loss and not self._reported:
-                self._worker.failed.emit(SymbrowserError(f"Your latest changes are not saved yet. {error}"))
-            self._reported = is_loss
+                self._reported = SymbrowserError(f"Your latest changes are not saved yet. {error}")
+                self._jobs.failed.emit(self._reported)
+            elif self._reported and not is_loss:
+                self._jobs.withdrawn.emit(self._reported)
+                self._reported = None
             self.state_changed.emit()
 
         if projects:

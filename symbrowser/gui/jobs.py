@@ -57,6 +57,8 @@ class Worker(QObject):
     measured = Signal(str, float)
     noted = Signal(str)
     failed = Signal(object)
+    withdrawn = Signal(object)
+    """The error of a job that a newer one has replaced."""
     busy_changed = Signal(bool)
     cancelled = Signal()
     posted = Signal(object, object)
@@ -68,6 +70,8 @@ class Worker(QObject):
         self._waiting: deque[Job] = deque()
         self._unanswered: list[Job] = []
         self._thread: threading.Thread | None = None
+        self._error: object = None
+        self.failed.connect(partial(setattr, self, "_error"))
         self.posted.connect(self._receive, Qt.ConnectionType.QueuedConnection)
 
     @property
@@ -90,6 +94,9 @@ class Worker(QObject):
         goes to the window's banner unless `failed` takes it.
         """
         job = Job(self, work, done, failed or self.failed.emit)
+        if self._error and not queue:
+            self.withdrawn.emit(self._error)
+            self._error = None
         with self._lock:
             for earlier in self._unanswered:
                 earlier.cancelled |= not queue and (not follow or earlier in self._waiting)
@@ -147,6 +154,8 @@ class Jobs(QObject):
 
     noted = Signal(str)
     failed = Signal(object)
+    withdrawn = Signal(object)
+    """An error that no longer holds."""
     added = Signal(object)
     """A worker whose progress belongs in the status bar."""
 
@@ -161,6 +170,7 @@ class Jobs(QObject):
         worker = Worker(name, self)
         worker.noted.connect(self.noted)
         worker.failed.connect(self.failed)
+        worker.withdrawn.connect(self.withdrawn)
         self.workers.append(worker)
         if shown:
             self.shown.append(worker)

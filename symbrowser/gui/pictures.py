@@ -58,8 +58,17 @@ def resized_within(image: Image, width: int, height: int) -> Image:
     return cv2.resize(image, size, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_LINEAR)
 
 
+def crisp_within(image: Image, width: int, height: int) -> Image:
+    """Shrinking fades thin lines and scans have grey paper, so this also stretches both back."""
+    small = resized_within(image, width, height)
+    darkest, paper = float(small.min()), float(np.percentile(small, 85))
+    if paper - darkest < 16:
+        return small
+    return np.clip((small - darkest) * (255 / (paper - darkest)), 0, 255).astype(np.uint8)
+
+
 def thumbnail_of(image: Image, size: QSize) -> QPixmap:
-    return to_pixmap(resized_within(image, size.width(), size.height()))
+    return to_pixmap(crisp_within(image, size.width(), size.height()))
 
 
 def word_thumbnail(word: str, size: QSize) -> QPixmap:

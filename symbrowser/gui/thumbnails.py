@@ -2,7 +2,6 @@
 
 from collections import deque
 
-import numpy as np
 from PySide6.QtCore import QObject, QSize, Signal
 from PySide6.QtGui import QPixmap
 
@@ -10,7 +9,7 @@ from symbrowser.core.arrays import Image
 from symbrowser.core.errors import ImageError
 from symbrowser.core.item import Item
 from symbrowser.gui.jobs import Job, Jobs
-from symbrowser.gui.pictures import resized_within, to_pixmap
+from symbrowser.gui.pictures import crisp_within, to_pixmap
 from symbrowser.gui.theme import theme
 
 _KEPT_BYTES = 96 << 20
@@ -82,11 +81,6 @@ def _bytes_of(pixmap: QPixmap) -> int:
 
 def _thumbnail(item: Item, width: int, height: int) -> Image | None:
     try:
-        small = resized_within(item.load(), width, height)
+        return crisp_within(item.load(), width, height)
     except ImageError:
         return None
-    # Shrinking fades thin lines and scans have grey paper, so stretch both back.
-    darkest, paper = float(small.min()), float(np.percentile(small, 85))
-    if paper - darkest < 16:
-        return small
-    return np.clip((small - darkest) * (255 / (paper - darkest)), 0, 255).astype(np.uint8)

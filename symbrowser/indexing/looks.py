@@ -8,7 +8,7 @@ from symbrowser.core.arrays import Array, Image
 _SIDE = 16
 LOOK_BYTES = _SIDE * _SIDE
 _SAME_WITHIN = 0.04
-"""The share of the ink that may differ. Saving as a poor JPEG moves about half of this."""
+"""The share of the ink that may differ. A good JPEG moves about 1%; two plans of one building, 7%."""
 
 
 def look_of(image: Image) -> Array:

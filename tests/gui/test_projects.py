@@ -113,8 +113,9 @@ def test_a_locked_project_is_shown_as_not_saved_until_it_is_even_after_closing_i
     assert view.hits.summary.text() == "4 on 2 pages"
     press(window, "Ctrl+W")
     settle(window)
+    assert window.banner.isVisible()
     lock.rollback()
-    qtbot.waitUntil(lambda: not window.session.autosave.unsaved, timeout=60_000)
+    qtbot.waitUntil(window.banner.isHidden, timeout=60_000)
     assert totals(job) == {"lamp": 4}
 
 

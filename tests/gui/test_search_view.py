@@ -96,6 +96,9 @@ def test_a_query_can_be_dropped_pasted_or_opened(window, search, settle, choose,
     settle(window)
     assert "no ink" in window.banner.text.text()
     assert labels(search, 4) == ["earth"] * 4
+    assert window.banner.isVisible()
+    press(search.hits.grid, "Ctrl+V")
+    assert window.banner.isHidden()
 
 
 def test_results_follow_strokes_and_the_eraser_and_undo(window, search, settle):

@@ -80,7 +80,8 @@ class AtomsPanel(Panel):
         tip = f"{atoms.noun} {atom}, used by {users}" + (
             f"\nRarity ({idf}): rare ones weigh more" if idf else ""
         )
-        return Card(partial(_picture, atoms, atom), title=users, subtitle=idf or f"no. {atom}", tip=tip)
+        title = users if atoms.usage[atom] < 1000 else f"{atoms.usage[atom]:,}"  # for want of room
+        return Card(partial(_picture, atoms, atom), title=title, subtitle=idf or f"no. {atom}", tip=tip)
 
 
 def _picture(atoms: Atoms, atom: int, size: QSize) -> QPixmap:

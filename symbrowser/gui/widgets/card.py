@@ -48,7 +48,10 @@ class Card:
 
 def short_name(name: str, label: str | None = None) -> str:
     """Return an item's name without folders or suffix, after its label unless it repeats that."""
-    stem = re.sub(r"\.\w+(?=$|[#@])", "", name.rpartition("/")[2])
+    file = name.rpartition("/")[2]
+    stem = re.sub(r"\.\w+(?=$|[#@])", "", file)
+    if label is None and stem.isdigit():
+        return file  # a bare number under the rank would read as a figure
     return stem if label is None or label in stem else f"{label}{_DETAIL_MARK}{stem}"
 
 

@@ -26,6 +26,7 @@ class Banner(Panel):
         super().__init__(role="note")
         self.setParent(parent)
         self.details = ""
+        self._error: BaseException | None = None
         self.text = label(wrap=True)
         self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self._icon = QLabel()
@@ -36,12 +37,13 @@ class Banner(Panel):
         self.hide()
 
     def show_remark(self, text: str) -> None:
-        if self.isHidden() or self.property("role") == "note":  # an error stays until it is dismissed
+        if self.isHidden() or self.property("role") == "note":  # an error is never covered
             self._present(text, "note", "")
             self._timer.start()
 
     def show_error(self, error: BaseException) -> None:
         self._timer.stop()
+        self._error = error
         if isinstance(error, SymbrowserError):
             self._present(str(error), "error", "")
         else:
@@ -55,6 +57,10 @@ class Banner(Panel):
                 "error",
                 details,
             )
+
+    def withdraw(self, error: BaseException) -> None:
+        if error is self._error and self.property("role") == "error":
+            self.hide()
 
     def place(self) -> None:
         room = self.parentWidget()

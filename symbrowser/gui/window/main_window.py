@@ -56,6 +56,7 @@ class MainWindow(QMainWindow):
 
         self.session.jobs.noted.connect(self.banner.show_remark)
         self.session.jobs.failed.connect(self.banner.show_error)
+        self.session.jobs.withdrawn.connect(self.banner.withdraw)
         self.session.collection_changed.connect(self._follow_collection)
         self.session.query_asked.connect(self._ask)
         self.session.project_changed.connect(self._name_project)

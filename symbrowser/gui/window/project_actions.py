@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QWidget
 
 from symbrowser.core.errors import SourceMissingError, SymbrowserError
@@ -26,7 +26,7 @@ class ProjectActions(QObject):
         super().__init__(window)
         self._window, self._session = window, session
         self._worker = session.jobs.worker("save project")
-        session.source_missing.connect(self._locate)
+        session.source_missing.connect(self._locate, Qt.ConnectionType.QueuedConnection)  # the job ends first
 
     @property
     def file(self) -> Path | None:
@@ -91,8 +91,12 @@ class ProjectActions(QObject):
 
     def _choose_file(self, project: "Project") -> Path | None:
         source = project.collection.path
-        name = project.path if project.path and project.is_named else source.stem
-        return choose_target(self._window, "Save the project", str(name), {PROJECT_SUFFIX: "Project"})
+        name = (source.name if source.is_dir() else source.stem) + PROJECT_SUFFIX
+        if project.is_named:
+            name = str(project.path)
+        elif not project.collection.synthetic:  # beside its images, the two can be moved together
+            name = str(source.with_name(name))
+        return choose_target(self._window, "Save the project", name, {PROJECT_SUFFIX: "Project"})
 
     def _locate(self, missing: SourceMissingError) -> None:
         text = (

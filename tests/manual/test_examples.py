@@ -23,9 +23,10 @@ def examples(page, language):
     return "".join(found)
 
 
-def test_the_commands_run(tmp_path, monkeypatch, capsys):
+@pytest.mark.parametrize("page", ["command.md", "projects.md"])
+def test_the_commands_run(page, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
-    for line in examples("command.md", "sh").splitlines():
+    for line in examples(page, "sh").splitlines():
         assert main(shlex.split(line)[1:]) == 0, (line, capsys.readouterr().err)
 
 

@@ -11,7 +11,7 @@ from .indexing.build import train_dictionary as train_dictionary
 from .indexing.dictionary import load_dictionary as load_dictionary
 from .learning.ksvd import ksvd as ksvd
 from .learning.omp import omp as omp
-from .project.opening import open_project as open_project
+from .project.loading import open_project as open_project
 from .project.project import Project as Project
 from .samples.catalogue import write_sample as write_sample
 from .search.building import build_index as build_index

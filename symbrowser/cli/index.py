@@ -7,7 +7,7 @@ from symbrowser.cli.options import add_collection, add_format, add_method, add_p
 from symbrowser.cli.output import print_rows
 from symbrowser.cli.workspace import open_from, searcher_from, setup_from
 from symbrowser.core.cluster import cluster_executor
-from symbrowser.project.opening import forget_own_dictionary
+from symbrowser.project.loading import forget_own_dictionary
 
 
 def add_arguments(parser: ArgumentParser) -> None:

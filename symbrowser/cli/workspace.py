@@ -12,7 +12,7 @@ from symbrowser.core.method import Kind, Pose
 from symbrowser.export.hits import Results, export_results, formats_for
 from symbrowser.export.targets import check_target
 from symbrowser.indexing.build import loaded
-from symbrowser.project.opening import open_project
+from symbrowser.project.loading import open_project
 from symbrowser.project.project import Project
 from symbrowser.project.setup import Setup
 from symbrowser.project.verdict_table import apply_verdicts, read_verdicts

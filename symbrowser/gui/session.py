@@ -128,7 +128,7 @@ class Session(QObject):
         project, setup = self.project, self._settled
 
         def opening(job: Job) -> "Project":
-            from symbrowser.project.opening import reopen
+            from symbrowser.project.loading import reopen
 
             assert project is not None and setup is not None
             fresh = reopen(project, labels, job)
@@ -209,8 +209,8 @@ class Session(QObject):
         self.indexer.start(work, self._swap_in, failed=self._report)
 
     def _open(self, locate: Callable[[Job], Path], file: Path | None, boxes: bool, job: Job) -> "Project":
-        from symbrowser.project import catalogue
-        from symbrowser.project.opening import open_project
+        from symbrowser.project import autosaves
+        from symbrowser.project.loading import open_project
 
         self.autosave.flush()  # it may be the same project
         path, again = locate(job), partial(self._open, locate, file, boxes)
@@ -218,7 +218,7 @@ class Session(QObject):
             path, file=file, boxes=boxes, progress=job, on_listed=partial(self._announce, job, again)
         )
         if file or path.suffix.lower() == PROJECT_SUFFIX:
-            catalogue.remember(project.store, project.collection)
+            autosaves.remember(project.store, project.collection)
         return project
 
     def _announce(self, job: Job, opening: _Opening, collection: Collection, setup: "Setup") -> None:

@@ -20,7 +20,7 @@ from symbrowser.indexing.build import Settings, loaded
 from symbrowser.indexing.cache.folders import program_key
 from symbrowser.indexing.dictionary import Dictionary
 from symbrowser.indexing.manifest import Manifest
-from symbrowser.project import catalogue, fonts, rows
+from symbrowser.project import autosaves, fonts, rows
 from symbrowser.project.legend_files import follow_legend_folder, load_legend, save_legend
 from symbrowser.project.migrations.verdicts_1 import released_keys
 from symbrowser.project.recognition import page_rows
@@ -89,7 +89,7 @@ class Project:
     @property
     def is_named(self) -> bool:
         """Whether it is in a file that the user chose, as opposed to being kept automatically."""
-        return self.path is not None and not catalogue.is_automatic(self.path)
+        return self.path is not None and not autosaves.is_automatic(self.path)
 
     @property
     def setup(self) -> Setup:
@@ -254,10 +254,10 @@ class Project:
         if path == previous and path.exists():
             self.save()
             return
-        source = catalogue.source_text(path, self.collection.path)
-        self.store.move_to(path, source, forward=catalogue.is_automatic(previous))
+        source = autosaves.source_text(path, self.collection.path)
+        self.store.move_to(path, source, forward=autosaves.is_automatic(previous))
         if previous:
-            catalogue.remember(self.store, self.collection, previous)
+            autosaves.remember(self.store, self.collection, previous)
 
     def build(
         self, setup: Setup, progress: Progress, *, retrain: bool = False, executor: Executor | None = None

@@ -114,7 +114,7 @@ class TourBar(Panel):
 
 
 def _forget_samples(autosave: Autosave, job: Job) -> None:
-    from symbrowser.project.opening import open_project
+    from symbrowser.project.loading import open_project
 
     autosave.flush()
     for folder in filter(Path.is_dir, map(stock_folder, SAMPLES)):

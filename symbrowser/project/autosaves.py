@@ -32,7 +32,7 @@ _FEWEST_TELLING = 3
 
 
 @dataclass(frozen=True)
-class Record:
+class KeptProject:
     automatic: Path
     file: Path
     """The one in use: the same, or the one that took over."""
@@ -79,7 +79,7 @@ def locked() -> Iterator[None]:
         yield
 
 
-def records_for(source: Path, boxes: bool) -> list[Record]:
+def records_for(source: Path, boxes: bool) -> list[KeptProject]:
     """List the projects that could be a collection's, the one that was used last coming first."""
     records = []
     for path in _folder().glob(f"[!.]*{PROJECT_SUFFIX}"):
@@ -94,11 +94,13 @@ def records_for(source: Path, boxes: bool) -> list[Record]:
                 raise
             continue
         if setting(tables, "boxes", False) == boxes:
-            records.append(Record(path, file or path, tables, setting(automatic, "former_sources", [])))
+            records.append(KeptProject(path, file or path, tables, setting(automatic, "former_sources", [])))
     return sorted(records, key=lambda record: record.file.stat().st_mtime_ns, reverse=True)
 
 
-def find(records: list[Record], collection: Collection, manifest: Manifest) -> tuple[Record, bool] | None:
+def find(
+    records: list[KeptProject], collection: Collection, manifest: Manifest
+) -> tuple[KeptProject, bool] | None:
     """Return a collection's project, and whether to work on a copy because another folder has it now."""
     here = [record for record in records if same_place(record.source, collection.path)]
     for record in here:
@@ -158,7 +160,7 @@ def _summary(path: Path) -> Tables:
         return checked(path, database.read_tables(connection, ["settings", "pages"]))
 
 
-def _known_shares(record: Record, manifest: Manifest) -> tuple[float, float]:
+def _known_shares(record: KeptProject, manifest: Manifest) -> tuple[float, float]:
     """Return how much of the collection the project has ever seen, and how much of its last one is here."""
     ids = recognised(record.tables, manifest)
     ours, theirs = sample_of(manifest), setting(record.tables, "sample", [])
@@ -167,13 +169,13 @@ def _known_shares(record: Record, manifest: Manifest) -> tuple[float, float]:
     )
 
 
-def _is_of(record: Record, manifest: Manifest) -> bool:
+def _is_of(record: KeptProject, manifest: Manifest) -> bool:
     seen, present = _known_shares(record, manifest)
     telling = len(setting(record.tables, "sample", [])) >= _FEWEST_TELLING
     return seen > _MOST or (telling and present >= _NEARLY_ALL)
 
 
-def _still_holds(record: Record, manifest: Manifest) -> bool:
+def _still_holds(record: KeptProject, manifest: Manifest) -> bool:
     """Whether the pages are still at the project's source too, so that these are a copy: another job."""
     known = {
         record.tables["pages"][(page_id,)]["name"]: page_id for page_id in recognised(record.tables, manifest)

@@ -12,7 +12,7 @@ from symbrowser.core.errors import SourceMissingError, SymbrowserError, UsageErr
 from symbrowser.core.files import PROJECT_SUFFIX, StrPath
 from symbrowser.core.progress import SILENT, Progress
 from symbrowser.indexing.manifest import Manifest, read_manifest
-from symbrowser.project import catalogue, rows
+from symbrowser.project import autosaves, rows
 from symbrowser.project.migrations.verdicts_1 import released_review
 from symbrowser.project.project import Project
 from symbrowser.project.recognition import absence_note, follow_pages, page_rows, recognised
@@ -66,9 +66,9 @@ def open_project(
 
     if store is None:
         store = _own_store(collection, manifest, read_only, notes)
-        migrates, is_for_these = catalogue.is_automatic(store.path), True
+        migrates, is_for_these = autosaves.is_automatic(store.path), True
         if not (migrates or read_only):
-            catalogue.remember(store, collection)
+            autosaves.remember(store, collection)
     else:
         migrates, is_for_these = False, _is_for(store, collection, manifest)
     if read_only:
@@ -107,8 +107,8 @@ def _joined(
 
 def forget_own_dictionary(collection: Collection) -> None:
     """Make a collection's project take the dictionary from the cache, which has a new one."""
-    for record in catalogue.records_for(collection.path, bool(collection.cut)):
-        if catalogue.same_place(record.source, collection.path):
+    for record in autosaves.records_for(collection.path, bool(collection.cut)):
+        if autosaves.same_place(record.source, collection.path):
             store = Store.read(record.file)
             store.apply([Change("files", (OWN_DICTIONARY,))])
             store.sync()
@@ -117,7 +117,7 @@ def forget_own_dictionary(collection: Collection) -> None:
 def _source_of(file: Path, tables: Tables) -> Path:
     if rows.setting(tables, "source") is None:
         raise SymbrowserError(f"{file} names no images. If it is a legend, import it into a project.")
-    stated = catalogue.source_of(file, tables)
+    stated = autosaves.source_of(file, tables)
     for source in (stated, file.parent / stated.name):  # mailed together, the two often land side by side
         if source.exists():
             return source
@@ -129,7 +129,7 @@ def _named_store(file: Path, source: Path, boxes: bool, read_only: bool) -> Stor
         raise UsageError(f"Cannot make a project called {file.name}: end its name with {PROJECT_SUFFIX}.")
     if not file.exists() and not read_only and source.exists():
         store = Store.new(file)
-        store.apply(rows.settings_changes(EMPTY, source=catalogue.source_text(file, source), boxes=boxes))
+        store.apply(rows.settings_changes(EMPTY, source=autosaves.source_text(file, source), boxes=boxes))
         try:
             store.sync()
             return store
@@ -140,8 +140,8 @@ def _named_store(file: Path, source: Path, boxes: bool, read_only: bool) -> Stor
 
 
 def _likely_tables(source: Path, boxes: bool) -> Tables:
-    records = catalogue.records_for(source, boxes)
-    return next((record.tables for record in records if catalogue.same_place(record.source, source)), EMPTY)
+    records = autosaves.records_for(source, boxes)
+    return next((record.tables for record in records if autosaves.same_place(record.source, source)), EMPTY)
 
 
 def _listed(
@@ -155,12 +155,12 @@ def _listed(
 
 def _own_store(collection: Collection, manifest: Manifest, read_only: bool, notes: list[str]) -> Store:
     source, boxes = collection.path, bool(collection.cut)
-    with nullcontext() if read_only else catalogue.locked():
-        records = catalogue.records_for(source, boxes)
-        record, copy = catalogue.find(records, collection, manifest) or (None, False)
+    with nullcontext() if read_only else autosaves.locked():
+        records = autosaves.records_for(source, boxes)
+        record, copy = autosaves.find(records, collection, manifest) or (None, False)
         if record is None:
-            store = Store.new(catalogue.new_path(source, boxes))
-            if earlier := next((it for it in records if catalogue.same_place(it.source, source)), None):
+            store = Store.new(autosaves.new_path(source, boxes))
+            if earlier := next((it for it in records if autosaves.same_place(it.source, source)), None):
                 notes.append(
                     f"Other images were here before, so this is a new project. Theirs is {earlier.file}."
                 )
@@ -171,7 +171,7 @@ def _own_store(collection: Collection, manifest: Manifest, read_only: bool, note
                     f"{missing} is no longer there, so this is the project as it was first saved there."
                 )
             if copy:
-                store = Store.new(catalogue.new_path(source, boxes), store.tables)
+                store = Store.new(autosaves.new_path(source, boxes), store.tables)
         if not read_only:  # before the lock is let go, so that the next program finds it
             store.apply(follow_pages(store.tables, manifest), is_work=False)
             _record_source(store, collection, None)
@@ -186,16 +186,16 @@ def _is_for(store: Store, collection: Collection, manifest: Manifest) -> bool:
         return True
     if rows.setting(store.tables, "boxes", False) != bool(collection.cut):
         return False
-    stated = catalogue.source_of(store.path, store.tables)
+    stated = autosaves.source_of(store.path, store.tables)
     moved = not stated.exists() and bool(recognised(store.tables, manifest))
-    return moved or catalogue.same_place(stated, collection.path)
+    return moved or autosaves.same_place(stated, collection.path)
 
 
 def _record_source(store: Store, collection: Collection, labels: str | None) -> None:
     tables = store.tables
-    values = {"source": catalogue.source_text(store.path, collection.path), "boxes": bool(collection.cut)}
+    values = {"source": autosaves.source_text(store.path, collection.path), "boxes": bool(collection.cut)}
     former = rows.setting(tables, "source")
-    if catalogue.is_automatic(store.path) and former not in (None, values["source"]):
+    if autosaves.is_automatic(store.path) and former not in (None, values["source"]):
         values["former_sources"] = list(dict.fromkeys([*rows.setting(tables, "former_sources", []), former]))
     store.apply(
         rows.settings_changes(tables, **values, **({"labels": labels} if labels else {})), is_work=False

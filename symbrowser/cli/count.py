@@ -6,6 +6,7 @@ from pathlib import Path
 from symbrowser.cli import options
 from symbrowser.cli.output import TerminalProgress, print_rows, report_skipped, tell
 from symbrowser.cli.workspace import Run
+from symbrowser.collection.references import some_of
 from symbrowser.core.errors import UsageError
 from symbrowser.export.hits import Results
 from symbrowser.project.legend_files import load_legend
@@ -38,16 +39,19 @@ def run(arguments: Namespace) -> None:
     if project.setup.pages is False and (this.names_a_project or not arguments.legend):
         this.pages = False
     this.index()
-    legend = project.adopt(entries)
+    named = [(entry.name, search) for entry, search in zip(entries, project.adopt(entries), strict=True)]
     if this.names_a_project or not arguments.legend:
-        given = {search.id for search in legend}
-        legend += [search for search in project.legend if search.id not in given]
-    if not legend and not any(remark.name for remark in project.remarks.values()):
+        given = {search.id for _, search in named}
+        others = [(search.name, search) for search in project.legend if search.id not in given]
+        if named and others:
+            tell(f"Besides that legend, the project counts {some_of([name for name, _ in others])}.")
+        named += others
+    if not named and not any(remark.name for remark in project.remarks.values()):
         raise UsageError("There is no legend: give a folder of named images, or name a search in the window.")
-    legend = [search for _, search in this.prepared([(search.name, search) for search in legend])]
+    legend = [search for _, search in this.prepared(named)]
     with TerminalProgress() as progress:
         counts = count_legend(this.searcher, legend, progress, remarks=project.remarks)
     for warning in counts.warnings:
         tell(warning)
-    this.export(Results(this.searcher, counts.hits, counts.questions))
+    this.finish(Results(this.searcher, counts.hits, counts.questions))
     print_rows(counts.header, counts.rows(), arguments.format)

@@ -1,8 +1,9 @@
 """The options that several commands share, and what they turn into."""
 
 import math
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from symbrowser.cli.output import TerminalProgress, tell
@@ -77,8 +78,12 @@ def add_method(parser: ArgumentParser, dictionary_help: str = "use a saved dicti
 
 
 def add_pose(parser: ArgumentParser) -> None:
-    parser.add_argument("--no-rotation", action="store_true", help="a turned symbol is a different symbol")
-    parser.add_argument("--no-mirror", action="store_true", help="a mirrored symbol is a different symbol")
+    for switch, changed in (("--rotation", "turned"), ("--mirror", "mirrored")):
+        parser.add_argument(
+            switch,
+            action=BooleanOptionalAction,
+            help=f"whether a {changed} symbol is the same symbol (default: yes, or as its search was saved)",
+        )
 
 
 def add_text(parser: ArgumentParser) -> None:
@@ -141,8 +146,9 @@ def add_format(parser: ArgumentParser, formats: Sequence[str] = ("table", "csv",
     parser.add_argument("--format", choices=formats, default=formats[0], help=f"default: {formats[0]}")
 
 
-def pose_from(arguments: Namespace) -> Pose:
-    return Pose(rotation=not arguments.no_rotation, mirror=not arguments.no_mirror)
+def pose_from(arguments: Namespace, saved: Pose | None = None) -> Pose:
+    given = {"rotation": arguments.rotation, "mirror": arguments.mirror}
+    return replace(saved or Pose(), **{switch: on for switch, on in given.items() if on is not None})
 
 
 def collection_from(arguments: Namespace) -> Collection:

@@ -37,9 +37,9 @@ def run(arguments: Namespace) -> None:
         return query[0], searcher.review(query[1], remarks).best(arguments.top)
 
     answers = parallel_map(answer, named)
-    if arguments.export:
+    if arguments.export or arguments.project:
         answers = iter(listed := list(answers))
-        this.export(Results(searcher, [hit._replace(name=name) for name, hits in listed for hit in hits]))
+        this.finish(Results(searcher, [hit._replace(name=name) for name, hits in listed for hit in hits]))
     if arguments.format == "trec":
         for name, hits in answers:
             sys.stdout.writelines(run_lines(name, [hit.item.name for hit in hits], searcher.method_name))

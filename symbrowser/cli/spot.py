@@ -42,7 +42,7 @@ def run(arguments: Namespace) -> None:
                 progress.note(f"{name}: {review.warning}")
             if len(review) and not (arguments.top or review.counts.any()):
                 progress.note(f"{name}: no hit reaches the threshold; --top lists the best of the rest.")
-    this.export(Results(this.searcher, hits, questions))
+    this.finish(Results(this.searcher, hits, questions))
     listed = (hit for hit in hits if arguments.top or hit.counted)
     rows = ((hit.name, hit.rank, hit.page, *(hit.box or ()), round(hit.score, 6)) for hit in listed)
     print_rows(_COLUMNS, rows, arguments.format)

@@ -5,12 +5,14 @@ from collections.abc import Iterable
 from concurrent.futures import Executor
 from pathlib import Path
 
+from symbrowser.cli.options import pose_from
 from symbrowser.cli.output import TerminalProgress, report_skipped, tell
+from symbrowser.collection.references import some_of
 from symbrowser.core.errors import UsageError
 from symbrowser.core.files import PROJECT_SUFFIX
-from symbrowser.core.method import Kind, Pose
+from symbrowser.core.method import Kind
 from symbrowser.export.hits import Results, export_results, formats_for
-from symbrowser.export.targets import check_target
+from symbrowser.export.targets import check_target, inputs_of
 from symbrowser.indexing.build import loaded
 from symbrowser.project.loading import open_project
 from symbrowser.project.project import Project
@@ -66,10 +68,8 @@ def searcher_from(
     with TerminalProgress() as progress:
         complete, searcher = project.build(setup, progress, retrain=retrain, executor=executor)
     report_searcher(setup, searcher)
-    if project.setup.pages in (
-        None,
-        setup.pages,
-    ):  # one look at pages as cut-outs does not change the project
+    # One look at pages as cut-outs, or the reverse, does not change the project.
+    if project.setup.pages in (None, setup.pages) or getattr(arguments, "cutouts", False):
         project.use(complete, searcher)
     if (setup.method or setup.dictionary or setup.settings != dict(arguments.settings)) and not (
         arguments.method or arguments.dictionary
@@ -94,10 +94,9 @@ class Run:
         self.arguments, self.pages = arguments, pages
         images = list(getattr(arguments, "images", ()))
         self._inputs = [
-            arguments.collection,
+            *(file for source in (arguments.collection, *inputs) if source for file in inputs_of(source)),
             arguments.project,
             arguments.verdicts,
-            *inputs,
             *map(_file_of, images),
         ]
         self._check_exports()
@@ -111,7 +110,8 @@ class Run:
 
     def open(self, *, boxes: bool = False) -> None:
         self.project = open_from(self.arguments, boxes=boxes)
-        self._inputs.append(self.project.collection.path)
+        self.project.on_change = lambda: None  # a run that fails must leave the project as it was
+        self._inputs += inputs_of(self.project.collection.path)
         self._check_exports()
 
     def index(self) -> None:
@@ -140,15 +140,16 @@ class Run:
     def prepared(self, named: Named) -> Named:
         """Apply the options and `--verdicts` to the searches. With `--project`, they are then kept."""
         arguments, project = self.arguments, self.project
-        if not arguments.project and any(it.verdicts or it.threshold is not None for _, it in named):
+        if not self.names_a_project and any(it.verdicts or it.threshold is not None for _, it in named):
             tell("The verdicts and thresholds that were saved for this collection apply.")
+        if limited := [name for name, it in named if pose_from(arguments, it.pose) != pose_from(arguments)]:
+            tell(f"As saved, rotation or mirroring is off for {some_of(limited)}; see --rotation, --mirror.")
+        if self._verdicts and not arguments.project:
+            tell("The verdicts apply to this run only; --project keeps them.")
         if arguments.project:
             project.add(*(search for _, search in named if not project.is_saved(search)))
         for _, search in named:
-            pose = Pose(
-                search.pose.rotation and not arguments.no_rotation,
-                search.pose.mirror and not arguments.no_mirror,
-            )
+            pose = pose_from(arguments, search.pose)
             chosen = {"pose": None if pose == search.pose else pose, "threshold": arguments.threshold}
             chosen["sizes"] = getattr(arguments, "sizes", None)
             if fields := {name: value for name, value in chosen.items() if value is not None}:
@@ -158,8 +159,9 @@ class Run:
             apply_verdicts(project, arguments.verdicts, self._verdicts, named + aliases, self.pages)
         return [(name, project.latest(search)) for name, search in named]
 
-    def export(self, results: Results) -> None:
-        """Call this before printing, since the reader of a pipe may stop the command at any line."""
+    def finish(self, results: Results) -> None:
+        """Save and export. Call this before printing, since a pipe's reader may stop the command."""
+        self.project.save_work()
         with TerminalProgress() as progress:
             for path in self.arguments.export:
                 export_results(path, results, progress)

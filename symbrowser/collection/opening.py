@@ -14,7 +14,7 @@ from symbrowser.collection.listing import without_suffix
 from symbrowser.collection.model import SYNTHETIC_MARK, Collection
 from symbrowser.collection.references import some_of
 from symbrowser.core.errors import SymbrowserError, UsageError
-from symbrowser.core.files import StrPath
+from symbrowser.core.files import PROJECT_SUFFIX, StrPath
 from symbrowser.core.item import Item, Source
 from symbrowser.core.progress import SILENT, Progress
 
@@ -40,6 +40,8 @@ def open_collection(
         SymbrowserError: If there is no image at the path.
     """
     path = Path(os.path.abspath(Path(path).expanduser()))  # noqa: PTH100 - a link keeps the name it was given
+    if path.suffix.lower() == PROJECT_SUFFIX and path.is_file():
+        raise UsageError(f"{path.name} is a project, which is of no use here. Name its images instead.")
     contents = list_contents(path, progress)
     if not contents.pages:
         why = "".join(f" ({skipped.name}: {skipped.reason})" for skipped in contents.skipped[:1])

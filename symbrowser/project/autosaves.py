@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from symbrowser.collection.contents import list_contents
 from symbrowser.collection.model import Collection
@@ -25,7 +26,7 @@ from symbrowser.project.schema import Tables, changed
 from symbrowser.project.store import Store, checked, successor_of
 
 _MOST = 0.5
-"""Of a collection, that a project must know. Jobs may well share a cover sheet, or a legend."""
+"""Of a collection, that a project must know. Jobs may well share a cover sheet."""
 _NEARLY_ALL = 0.9
 _FEWEST_TELLING = 3
 """A project with fewer pages than this says little about a larger collection that has them all."""
@@ -111,10 +112,27 @@ def find(
             if not record.source.exists():
                 return record, False
             was_here = any(same_place(Path(former), collection.path) for former in record.former_sources)
-            if was_here or not _still_holds(record, manifest):
+            if (
+                was_here
+                or _inode(collection.path) in record.former_sources
+                or not _still_holds(record, manifest)
+            ):
                 return record, True
     # Pages that were all replaced under their own names are a new issue of the same set.
     return next(((record, False) for record in here if shares_a_name(record.tables, manifest)), None)
+
+
+def whereabouts(tables: Tables, source: Path) -> dict[str, Any]:
+    """Return the settings that say where an automatic project's images are, and have been.
+
+    A copy may be opened before the original that was renamed, and take its project. The original is then
+    known by its inode, which renaming keeps.
+    """
+    inode, before = _inode(source), setting(tables, "source")
+    former = setting(tables, "former_sources", [])
+    if before not in (None, str(source)):
+        former = [*former, before, *({setting(tables, "inode")} - {None, inode})]
+    return {"inode": inode, "former_sources": list(dict.fromkeys(former)) or None}
 
 
 def remember(store: Store, collection: Collection, previous: Path | None = None) -> None:
@@ -138,6 +156,11 @@ def remember(store: Store, collection: Collection, previous: Path | None = None)
         if not any(same_place(record.source, source) for record in records):
             stand_in = settings_changes(store.tables, source=str(source), migrated=True, **pointer)
             database.create_file(new_path(source, boxes), changed(store.tables, stand_in))
+
+
+def _inode(source: Path) -> str:
+    status = source.stat()
+    return f"inode {status.st_dev}:{status.st_ino}"
 
 
 def _folder() -> Path:

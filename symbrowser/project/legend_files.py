@@ -1,11 +1,14 @@
 """Legends outside a project: a collection's `legend` folder, and files that carry one elsewhere."""
 
+from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
+from pathlib import Path, PurePosixPath
+from typing import Any
 
 from symbrowser.collection.model import Skipped
 from symbrowser.collection.opening import open_collection
 from symbrowser.core.digests import digest_of
+from symbrowser.core.errors import UsageError
 from symbrowser.core.files import LEGEND_SUFFIX, PROJECT_SUFFIX
 from symbrowser.core.progress import SILENT, Progress
 from symbrowser.indexing.manifest import Manifest
@@ -18,6 +21,12 @@ from symbrowser.search.model import Search, new_id
 
 def save_legend(path: Path, legend: list[Search]) -> None:
     """Write searches without what belongs to their pages."""
+    if path.suffix.lower() != LEGEND_SUFFIX:
+        raise UsageError(f"Cannot save a legend as {path.name}: end its name with {LEGEND_SUFFIX}.")
+    if not legend:
+        raise UsageError(
+            "The legend is empty: name a search first, or index pages that have a legend folder."
+        )
     database.write_file(
         path, changed(EMPTY, [row for it in legend for row in rows.search_rows(_portable(it))])
     )
@@ -33,8 +42,40 @@ def load_legend(
     return [_portable(it) for it in searches if it.name and (it.text or it.examples)], []
 
 
-def follow_legend_folder(tables: Tables, manifest: Manifest) -> list[Change]:
-    """Return the changes that give each image there one entry, which follows its file's name and picture."""
+def twins_of(entries: Sequence[Search], saved: Sequence[Search]) -> dict[int, Search]:
+    """Return, by the number of an entry, the saved search that has its example."""
+    free, twins = [it for it in saved if it.released_key is None], dict[int, Search]()
+    for same_name in (True, False):
+        for number, entry in enumerate(entries):
+            alike = (it for it in free if it.asks_like(entry) and (it.name == entry.name or not same_name))
+            if number not in twins and (twin := next(alike, None)):
+                free.remove(twin)
+                twins[number] = twin
+    return twins
+
+
+def taken_over(twin: Search, entry: Search, *, keep_renamed: bool) -> dict[str, Any]:
+    """Return the fields that a saved search takes from an entry: its name, and whatever it lacks."""
+    fields = {name: getattr(entry, name) for name in _choices(entry) - _choices(twin)}
+    if "threshold" in fields:
+        fields["threshold_method"] = entry.threshold_method
+    if further := [it for it in entry.examples[1:] if not any(map(it.is_from, twin.examples))]:
+        fields["examples"] = (*twin.examples, *further)
+    origin = PurePosixPath(twin.examples[0].title if twin.examples else "")
+    renamed_since = twin.name and entry.name in (origin.stem, origin.parent.name)
+    return (
+        fields
+        if twin.name == entry.name or (keep_renamed and renamed_since)
+        else fields | {"name": entry.name}
+    )
+
+
+def follow_legend_folder(tables: Tables, manifest: Manifest, *, governs: bool) -> list[Change]:
+    """Return the changes that give each image there one entry.
+
+    If the folder `governs`, being the project's own, entries follow their file's name and picture, and go
+    with it.
+    """
     pages = set(page_positions(manifest.items))
     entries, _ = read_legend(item for position, item in enumerate(manifest.items) if position not in pages)
     files = {entry.examples[0].title: entry for entry in entries}
@@ -50,28 +91,42 @@ def follow_legend_folder(tables: Tables, manifest: Manifest) -> list[Change]:
     def has_its_name(search: Search, file: str) -> bool:
         return search.legend_file == file
 
-    for belongs in (is_unchanged, has_its_picture, has_its_name):
+    for belongs in (is_unchanged, has_its_picture, has_its_name) if governs else (has_its_picture,):
         for file in list(files):
             if search := next((search for search in free if belongs(search, file)), None):
                 free.remove(search)
-                changes += _following(search, file, files.pop(file))
+                entry = files.pop(file)
+                changes += _following(search, file, entry) if governs else []
     for file, entry in files.items():
         # Two programs that find one new file must make one entry of it.
         fixed_id = digest_of(file, entry.examples[0].source)
         first = replace(entry.examples[0], id=0)
-        changes += rows.search_rows(replace(entry, examples=(first,), legend_file=file, id=fixed_id))
-    for search in (search for search in free if search.legend_file):
-        if search.verdicts or search.note or search.threshold is not None:  # kept, but no longer counted
+        origin = file if governs else ""
+        changes += rows.search_rows(replace(entry, examples=(first,), legend_file=origin, id=fixed_id))
+    for search in (search for search in free if search.legend_file and governs):
+        if _is_renamed(search):
+            changes.append(Change("searches", (search.id,), {"legend_file": None}))
+        elif search.verdicts or search.examples[1:] or _choices(search):  # kept, but no longer counted
             changes.append(Change("searches", (search.id,), {"name": None, "legend_file": None}))
         else:
             changes += rows.removal(tables, search.id)
     return changes
 
 
+def _choices(search: Search) -> set[str]:
+    """Name the settings that someone has changed."""
+    blank = Search()
+    return {it for it in ("pose", "sizes", "threshold", "note") if getattr(search, it) != getattr(blank, it)}
+
+
+def _is_renamed(search: Search) -> bool:
+    return search.name not in ("", PurePosixPath(search.legend_file).stem)
+
+
 def _following(search: Search, file: str, entry: Search) -> list[Change]:
     changes = []
     if search.legend_file != file:
-        name = entry.name if search.legend_file or not search.name else search.name
+        name = search.name if _is_renamed(search) else entry.name
         changes.append(Change("searches", (search.id,), {"name": name, "legend_file": file}))
     if not search.asks_like(entry):
         first_id = search.examples[0].id if search.examples else 0

@@ -9,7 +9,7 @@ from pathlib import Path
 from symbrowser.collection.model import Collection
 from symbrowser.collection.opening import open_collection
 from symbrowser.core.errors import SourceMissingError, SymbrowserError, UsageError
-from symbrowser.core.files import PROJECT_SUFFIX, StrPath
+from symbrowser.core.files import LEGEND_SUFFIX, PROJECT_SUFFIX, StrPath
 from symbrowser.core.progress import SILENT, Progress
 from symbrowser.indexing.manifest import Manifest, read_manifest
 from symbrowser.project import autosaves, rows
@@ -51,7 +51,7 @@ def open_project(
     source = Path(os.path.abspath(Path(path).expanduser()))  # noqa: PTH100 - a link keeps the name it was given
     store: Store | None = None
     if source.suffix.lower() == PROJECT_SUFFIX:
-        if file:
+        if file and not autosaves.same_place(Path(file), source):
             raise UsageError(
                 f"{source.name} is a project already: name its images instead, or no other project."
             )
@@ -102,7 +102,7 @@ def _joined(
         notes.append("The project was made for other images, and by itself still opens with those.")
     with suppress(SymbrowserError):  # a project that cannot be written to can still be looked at
         store.sync()
-    return Project(store, collection, manifest, notes)
+    return Project(store, collection, manifest, notes, own=is_for_these)
 
 
 def forget_own_dictionary(collection: Collection) -> None:
@@ -125,6 +125,8 @@ def _source_of(file: Path, tables: Tables) -> Path:
 
 
 def _named_store(file: Path, source: Path, boxes: bool, read_only: bool) -> Store:
+    if file.suffix.lower() == LEGEND_SUFFIX:
+        raise UsageError(f"{file.name} is a legend, not a project: give it as the legend to count.")
     if file.suffix.lower() != PROJECT_SUFFIX and not file.exists():
         raise UsageError(f"Cannot make a project called {file.name}: end its name with {PROJECT_SUFFIX}.")
     if not file.exists() and not read_only and source.exists():
@@ -194,9 +196,8 @@ def _is_for(store: Store, collection: Collection, manifest: Manifest) -> bool:
 def _record_source(store: Store, collection: Collection, labels: str | None) -> None:
     tables = store.tables
     values = {"source": autosaves.source_text(store.path, collection.path), "boxes": bool(collection.cut)}
-    former = rows.setting(tables, "source")
-    if autosaves.is_automatic(store.path) and former not in (None, values["source"]):
-        values["former_sources"] = list(dict.fromkeys([*rows.setting(tables, "former_sources", []), former]))
+    if autosaves.is_automatic(store.path):
+        values |= autosaves.whereabouts(tables, collection.path)
     store.apply(
         rows.settings_changes(tables, **values, **({"labels": labels} if labels else {})), is_work=False
     )

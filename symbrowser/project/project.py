@@ -13,7 +13,7 @@ from symbrowser.collection.model import Collection
 from symbrowser.core.arrays import Array
 from symbrowser.core.digests import key_of
 from symbrowser.core.errors import SymbrowserError, UsageError
-from symbrowser.core.files import LEGEND_SUFFIX, PROJECT_SUFFIX, StrPath
+from symbrowser.core.files import PROJECT_SUFFIX, StrPath
 from symbrowser.core.method import Kind, Pose
 from symbrowser.core.progress import SILENT, Progress
 from symbrowser.indexing.build import Settings, loaded
@@ -21,7 +21,13 @@ from symbrowser.indexing.cache.folders import program_key
 from symbrowser.indexing.dictionary import Dictionary
 from symbrowser.indexing.manifest import Manifest
 from symbrowser.project import autosaves, fonts, rows
-from symbrowser.project.legend_files import follow_legend_folder, load_legend, save_legend
+from symbrowser.project.legend_files import (
+    follow_legend_folder,
+    load_legend,
+    save_legend,
+    taken_over,
+    twins_of,
+)
 from symbrowser.project.migrations.verdicts_1 import released_keys
 from symbrowser.project.recognition import page_rows
 from symbrowser.project.rows import Bookmark
@@ -40,8 +46,6 @@ from symbrowser.search.counting import Counts, count_legend
 from symbrowser.search.model import Example, Query, Region, Remark, Search
 from symbrowser.search.review import Review
 from symbrowser.search.searcher import Searcher
-
-_EDITABLE = frozenset({"name", "note", "pose", "sizes", "threshold", "threshold_method", "examples"})
 
 
 @dataclass(frozen=True)
@@ -73,10 +77,12 @@ class Project:
     """
 
     def __init__(
-        self, store: Store, collection: Collection, manifest: Manifest, notes: Sequence[str] = ()
+        self, store: Store, collection: Collection, manifest: Manifest, notes: Sequence[str], *, own: bool
     ) -> None:
+        self._own = own
+        """Whether these are the images that the project was made for."""
         self.store, self.collection, self.manifest, self.notes = store, collection, manifest, list(notes)
-        self.on_change: Callable[[], object] = self._save_work
+        self.on_change: Callable[[], object] = self.save_work
         """The window saves on a worker instead."""
         self._searcher: Searcher | None = None
         self._cached: _Contents | None = None
@@ -177,18 +183,14 @@ class Project:
     def adopt(self, legend: Iterable[Search]) -> list[Search]:
         """Add a legend's entries, as `legend_of` reads them, and return them as they are in the project.
 
-        A saved search that has an entry's example takes its name instead, and keeps its verdicts.
+        A saved search that has an entry's example stands for it instead, and keeps its verdicts and settings.
+        It takes the entry's name, unless it came from that very file and has been renamed since.
         """
-        entries, free = list(legend), [it for it in self.searches if it.released_key is None]
-        twins: dict[int, Search] = {}
-        for same_name in (True, False):
-            for number, entry in enumerate(entries):
-                alike = (
-                    it for it in free if it.asks_like(entry) and (it.name == entry.name or not same_name)
-                )
-                if number not in twins and (twin := next(alike, None)):
-                    free.remove(twin)
-                    twins[number] = twin if twin.name == entry.name else self.update(twin, name=entry.name)
+        entries = list(legend)
+        twins = twins_of(entries, self.searches)
+        for number, twin in twins.items():
+            if fields := taken_over(twin, entries[number], keep_renamed=self.path is not None):
+                self._update(twin, fields)
         self.add(*(entry for number, entry in enumerate(entries) if number not in twins))
         return [self.latest(twins.get(number, entry)) for number, entry in enumerate(entries)]
 
@@ -198,22 +200,19 @@ class Project:
 
     def export_legend(self, path: StrPath) -> None:
         """Write the legend to a `.symlegend` file: examples, names and settings, but no verdict."""
-        if Path(path).suffix.lower() != LEGEND_SUFFIX:
-            raise UsageError(f"Cannot save a legend as {Path(path).name}: end its name with {LEGEND_SUFFIX}.")
         save_legend(Path(path), self.legend)
 
     def update(self, search: Search, **fields: Any) -> Search:
         """Set a search's `name`, `note`, `pose`, `sizes`, `threshold` or `examples`, and return it."""
-        if unknown := fields.keys() - _EDITABLE:
-            raise UsageError(
-                f"A search has no '{unknown.pop()}' to set: choose from {', '.join(sorted(_EDITABLE))}."
-            )
+        rows.check_fields(fields)
         if "threshold" in fields:
             fields.setdefault("threshold_method", self._searcher.method_name if self._searcher else "")
         return self._update(search, fields)
 
     def judge(self, search: Search, verdicts: Mapping[Region, bool | None]) -> Search:
         """Accept (True) or reject (False) hits by their `region`, or withdraw verdicts (None)."""
+        if not all(isinstance(region, Region) for region in verdicts):
+            raise UsageError("A verdict is about a hit's `region`.")
         if self.is_saved(search):
             self._change(rows.verdict_rows(search, verdicts), verdicts)
         else:
@@ -278,7 +277,8 @@ class Project:
             executor=executor,
         )
         if setup.pages:
-            self.store.apply(follow_legend_folder(self.store.tables, self.manifest), is_work=False)
+            changes = follow_legend_folder(self.store.tables, self.manifest, governs=self._own)
+            self.store.apply(changes, is_work=False)
         return setup, searcher
 
     def use(self, setup: Setup, searcher: Searcher) -> None:
@@ -304,6 +304,10 @@ class Project:
                     awaited[key], {"examples": search.examples, "text": search.text, "released_key": None}
                 )
         return self.latest(search)
+
+    def revert(self, search: Search) -> None:
+        """Give a saved search back all that `update` can change."""
+        self._update(search, {name: getattr(search, name) for name in rows.EDITABLE})
 
     def is_saved(self, search: Search) -> bool:
         return search.id in self._contents.searches
@@ -378,7 +382,8 @@ class Project:
         self.store.apply(changes, is_work=False)
         self.on_change()
 
-    def _save_work(self) -> None:
+    def save_work(self) -> None:
+        """Like `save`, but a failure that loses nothing of the user's is no error."""
         try:
             self.save()
         except SymbrowserError:

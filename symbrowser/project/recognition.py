@@ -8,14 +8,18 @@ from symbrowser.indexing.looks import look_alike
 from symbrowser.indexing.manifest import Manifest
 from symbrowser.project.rows import DRAFT, setting, settings_changes
 from symbrowser.project.schema import Change, Row, Tables
+from symbrowser.search.legends import page_positions
 
 _SAMPLE = 64
 """How many pages a project remembers, whether or not they were judged, to know its collection by."""
 
 
 def sample_of(manifest: Manifest) -> list[int]:
-    """The smallest ids are as good as a random sample, and few of them change when some pages do."""
-    return np.unique(manifest.page_ids)[:_SAMPLE].tolist()
+    """The smallest ids are as good as a random sample, and few of them change when some pages do.
+
+    The legend's images are left out, since an office has the same ones in all its jobs.
+    """
+    return np.unique(manifest.page_ids[page_positions(manifest.items)])[:_SAMPLE].tolist()
 
 
 def page_rows(tables: Tables, manifest: Manifest, page_ids: Iterable[int]) -> Iterator[Change]:

@@ -1,17 +1,20 @@
 """Searches, remarks and settings as rows, and back."""
 
 import json
+import math
 import struct
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict, replace
 from functools import lru_cache
+from numbers import Real
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from symbrowser.collection.limits import MAX_PIXELS
+from symbrowser.core.errors import UsageError
 from symbrowser.core.geometry import Box
 from symbrowser.core.method import Pose, Sizes
 from symbrowser.indexing.page_store import from_png
@@ -22,6 +25,13 @@ DRAFT = 0
 """The id under which the query on screen is kept while it is no saved search."""
 
 _REGION_COLUMNS = tuple(SCHEMA["regions"].key)
+EDITABLE: dict[str, tuple[Any, str]] = {
+    **dict.fromkeys(("name", "note", "threshold_method"), (str, "text")),
+    "pose": (Pose, "a Pose"),
+    "sizes": (Sizes, "a Sizes"),
+    "threshold": (Real | None, "a number or None"),
+    "examples": (tuple | list, "a tuple of examples"),
+}
 _PLAIN_FIELDS = ("text", "name", "note", "threshold", "threshold_method", "legend_file", "released_key")
 
 
@@ -50,6 +60,15 @@ def region_key(region: Region) -> Key:
 
 def region_at(key: Key) -> Region:
     return Region(key[0], Box(*key[1:]) if key[3] else None)
+
+
+def check_fields(fields: Mapping[str, Any]) -> None:
+    for name, value in fields.items():
+        if name not in EDITABLE:
+            raise UsageError(f"A search has no '{name}' to set: choose from {', '.join(sorted(EDITABLE))}.")
+        kind, wording = EDITABLE[name]
+        if not isinstance(value, kind) or (isinstance(value, Real) and not math.isfinite(value)):
+            raise UsageError(f"A search's {name} must be {wording}, not {value!r}.")
 
 
 def search_columns(search: Search, fields: Iterable[str]) -> dict[str, Any]:

@@ -20,10 +20,10 @@ _SETTING_TYPES = {
     **dict.fromkeys(("boxes", "pages", "migrated"), bool),
     **dict.fromkeys(("sample", "former_sources"), list),
     **dict.fromkeys(("settings", "pose", "stopped"), dict),
-    "continued_beside": str,
+    **dict.fromkeys(("continued_beside", "inode"), str),
     "seed": int,
 }
-_LOCAL_SETTINGS = ("former_sources", "continued_in", "continued_beside", "migrated")
+_LOCAL_SETTINGS = ("inode", "former_sources", "continued_in", "continued_beside", "migrated")
 """These speak of one computer, so they stay out of a file that may be mailed."""
 
 

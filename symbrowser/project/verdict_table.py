@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from difflib import get_close_matches
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,7 +10,7 @@ from symbrowser.collection.annotations.csv_boxes import AXES, PLACE_HEADINGS, SI
 from symbrowser.collection.annotations.marks import numbers
 from symbrowser.collection.documents import DocumentError
 from symbrowser.collection.listing import File
-from symbrowser.collection.references import ImageFinder, some_of
+from symbrowser.collection.references import ImageFinder
 from symbrowser.collection.tables import CsvTable, clean_text
 from symbrowser.core.geometry import Box, same_box
 from symbrowser.project.project import Project
@@ -22,7 +23,11 @@ _HEADINGS = {
     "status": ("status", "verdict"),
 }
 _BOX_HEADINGS = {"x": PLACE_HEADINGS["x"], "y": PLACE_HEADINGS["y"], **SIZE_HEADINGS}
-_VERDICTS = {"accepted": True, "accept": True, "added": True, "rejected": False, "reject": False}
+_VERDICTS = {
+    **dict.fromkeys(("accepted", "accept", "added"), True),
+    **dict.fromkeys(("rejected", "reject"), False),
+    "withdrawn": None,
+}
 
 
 class StatedVerdict(NamedTuple):
@@ -30,7 +35,7 @@ class StatedVerdict(NamedTuple):
     name: str
     page: str
     box: Box | None
-    accepted: bool
+    accepted: bool | None
 
 
 def read_verdicts(path: Path) -> list[StatedVerdict]:
@@ -70,8 +75,10 @@ def apply_verdicts(
         if not searches and len({own for own, _ in named if own.casefold() == name.casefold()}) == 1:
             searches = [it for own, it in named if own.casefold() == name.casefold()]
         if not searches:
-            choices = some_of(list(dict.fromkeys(own for own, _ in named)))
-            raise DocumentError(file, f"nothing is called {name!r}", f"Choose from {choices}", line)
+            names = list(dict.fromkeys(own for own, _ in named))
+            nearest = get_close_matches(name, names, n=1, cutoff=0)
+            advice = f"The nearest name is {nearest[0]!r}" if nearest else "Add it to the legend"
+            raise DocumentError(file, f"nothing is called {name!r}", advice, line)
         found = page if page in manifest.position_by_name else finder.find(page, file)
         if found is None:
             raise DocumentError(file, f"the collection has no {page!r}", line=line)

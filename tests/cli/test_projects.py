@@ -9,7 +9,7 @@ import pytest
 from symbrowser import Pose, Sizes, open_project
 from symbrowser.cli.main import main
 from symbrowser.core.files import cache_folder, data_folder
-from tests.project.jobs import LAMP, LAMPS, MOTOR, reviewed, write_job
+from tests.project.jobs import LAMP, LAMPS, MOTOR, opened, reviewed, write_job
 from tests.search.sheets import LETTER, letter
 from tests.support import save_image
 
@@ -175,3 +175,63 @@ def test_the_export_is_written_though_nobody_reads_the_output(run, line):
     with subprocess.Popen(words, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
         process.stdout.close()
     assert process.returncode == 0 and Path("hits.csv").exists()
+
+
+@pytest.fixture
+def tuned(run):
+    """A project whose legend folder's lamp has been renamed, and may not be turned."""
+    save_image(Path("job/legend/lamp.png"), LAMP)
+    project = opened("job", file="a.symproject")
+    project.update(project.legend[0], name="Lamp 24V", pose=Pose(rotation=False), sizes=Sizes(0.5, 2))
+    return project
+
+
+def legend_in(file):
+    return [(it.name, it.pose, it.sizes) for it in opened(file, read_only=True).legend]
+
+
+@pytest.mark.parametrize(
+    ("line", "status"),
+    [
+        ("count job/cover.png --project a.symproject", 0),
+        ("count job job/legend --project a.symproject", 0),
+        ("count job --project a.symproject --no-mirror --sizes 1:1 --verdicts v.csv", 1),
+        ("count a.symproject --rotation", 0),
+    ],
+)
+def test_what_the_user_chose_survives_other_images_a_repeated_legend_and_a_failure(run, tuned, line, status):
+    Path("v.csv").write_text(f"{HEADER}\nlump,cover.png,{SECOND_LAMP},rejected")
+    run(line, status)
+    assert legend_in("a.symproject") == [("Lamp 24V", Pose(rotation=False), Sizes(0.5, 2))]
+
+
+def test_what_the_user_chose_survives_the_legend_folders_absence(run, tuned):
+    Path("job/legend").rename("away")
+    run("count job --project a.symproject")
+    Path("away").rename("job/legend")
+    assert legend_in("a.symproject") == [("Lamp 24V", Pose(rotation=False), Sizes(0.5, 2))]
+
+
+def test_a_legend_file_brings_its_settings_to_a_job_that_has_its_pictures(run, tuned):
+    tuned.export_legend("office.symlegend")
+    save_image(write_job(Path("other"), 1) / "legend" / "lamp.png", LAMP)
+    run("count other office.symlegend --kind symbols --project b.symproject")
+    assert legend_in("b.symproject") == legend_in("a.symproject")
+    assert "is a legend" in run("count other --project office.symlegend", 2)
+
+
+def test_a_switch_and_a_verdict_can_be_taken_back(count, tuned):
+    for status, total in (("rejected", 5), ("withdrawn", 6)):
+        Path("v.csv").write_text(f"{HEADER}\nLamp 24V,cover.png,{SECOND_LAMP},{status}")
+        count("a.symproject --project a.symproject --rotation --threshold 0.87 --verdicts v.csv")
+        assert count("a.symproject") == {"Lamp 24V": total}
+    assert legend_in("a.symproject")[0][1] == Pose()
+
+
+@pytest.mark.parametrize("line", ["other job/cover.png --boxes", "job/cover.png key"])
+def test_the_boxes_beside_a_single_sheet_are_an_input(run, line):
+    boxes = f"image,label,x,y,width,height\ncover.png,lamp,{SECOND_LAMP}\n"
+    Path("job/boxes.csv").write_text(boxes)
+    write_job(Path("other"))
+    assert "is an input" in run(f"count {line} --export job/boxes.csv", 1)
+    assert Path("job/boxes.csv").read_text() == boxes

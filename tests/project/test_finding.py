@@ -10,6 +10,7 @@ from symbrowser import open_project
 from symbrowser.collection.decoding import raster
 from symbrowser.core.errors import SourceMissingError
 from symbrowser.indexing.cache.folders import clear_cache
+from symbrowser.samples.symbol_sample import draw_symbol
 from tests.project.jobs import COVER, MOTOR, opened, reviewed, totals, write_job
 from tests.search.sheets import paper, stamp
 from tests.support import save_image
@@ -153,3 +154,21 @@ def test_a_project_whose_images_moved_says_so_and_learns_only_their_true_place(t
         open_project(file)
     opened(moved, file=file)
     assert totals(file) == REVIEWED
+
+
+def test_an_offices_legend_does_not_make_two_jobs_one(tmp_path):
+    for seed, name in enumerate(("first", "second")):
+        write_job(tmp_path / name, seed)
+        for symbol in ("lamp", "motor", "diode", "earth"):
+            save_image(tmp_path / name / "legend" / f"{symbol}.png", draw_symbol(symbol, 70))
+    reviewed(tmp_path / "first")
+    (tmp_path / "first").rename(tmp_path / "done")
+    assert not any(search.verdicts for search in opened(tmp_path / "second").searches)
+    assert totals(tmp_path / "done")["lamp"] == 5
+
+
+def test_a_renamed_original_keeps_its_review_though_its_copy_was_opened_first(job, tmp_path):
+    shutil.copytree(job, tmp_path / "copy")
+    job.rename(tmp_path / "renamed")
+    opened(tmp_path / "copy")
+    assert totals(tmp_path / "renamed") == {"lamp": 5}

@@ -180,3 +180,14 @@ def test_two_programs_that_find_a_new_legend_file_make_one_entry(job):
     one.update(one.legend[0], threshold=0.5)
     other.index(pages=True, kind="symbols")
     assert [(it.name, it.threshold) for it in opened(job).searches] == [("lamp", 0.5)]
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [{"sizes": (0.5, 2)}, {"threshold": "high"}, {"threshold": float("nan")}, {"name": 3}, {"id": 1}],
+)
+def test_a_value_of_the_wrong_kind_is_refused_before_it_is_stored(job, fields):
+    project = opened(job)
+    with pytest.raises(SymbrowserError, match=next(iter(fields))):
+        project.update(project.ask(LAMP), **fields)
+    assert not project.store.unsaved

@@ -230,7 +230,7 @@ class SearchController(QObject):
         def undo() -> None:
             for search in adopted:
                 if search.id in before:
-                    self.project.update(search, name=before[search.id].name)
+                    self.project.revert(before[search.id])
                 else:
                     self.project.remove(search)
 

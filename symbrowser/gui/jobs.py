@@ -4,7 +4,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, TypeVar
 
@@ -29,6 +29,7 @@ class Job(Progress):
     cancelled: bool = False
     _stage: str = ""
     _reported_at: float = 0.0
+    _notes: dict[str, None] = field(default_factory=dict)
 
     def __call__(self, stage: str, done: int, total: int) -> None:
         if self.cancelled:
@@ -41,7 +42,9 @@ class Job(Progress):
         self.deliver(self.worker.measured.emit, quantity, float(value))
 
     def note(self, text: str) -> None:
-        self.deliver(self.worker.noted.emit, text)
+        """A job's remarks are shown together, so that the last does not hide the first."""
+        self._notes[text] = None
+        self.deliver(self.worker.noted.emit, " ".join(self._notes))
 
     def deliver(self, receiver: Callable[..., object], *values: object) -> None:
         """Call `receiver` on the GUI thread, unless the job has been cancelled by then."""

@@ -35,7 +35,8 @@ _Choice = Callable[[Job, "Setup"], "Setup"]
 
 class Session(QObject):
     place_wanted = Signal()
-    """The project is about to be put away, read again or copied, so it should know where the user is."""
+    """The project is about to be put away, read again or copied, so it should know where the user is,
+    and what they are typing."""
     collection_changed = Signal()
     """Another collection, or the same one listed again. `project`, then `searcher`, follow."""
     project_changed = Signal()
@@ -95,7 +96,7 @@ class Session(QObject):
         return source.skipped if source else []
 
     def tell(self, text: str) -> None:
-        """Show a remark in the window's banner."""
+        """Show a remark in the window's banner, or with no text take the last one away."""
         self.jobs.noted.emit(text)
 
     def warm_up(self) -> None:
@@ -135,6 +136,7 @@ class Session(QObject):
             self._announce(job, opening, fresh.collection, setup)
             return fresh
 
+        self.tell("")
         self._start(opening if project else self._opening)
 
     def close(self) -> None:
@@ -203,6 +205,8 @@ class Session(QObject):
                 project = opening(job)
                 setup = project.setup.completed(project.collection)
                 job.deliver(self._show_project, project, setup)
+                for note in (*project.notes, *(() if setup.pages else project.collection.notes)):
+                    job.note(note)
             setup, searcher = project.build(choice(job, setup) if choice else setup, job, retrain=retrain)
             return setup, searcher, _truth(searcher, job)
 
@@ -257,8 +261,6 @@ class Session(QObject):
         self.autosave.watch(project)
         self.setup_changed.emit()
         self.project_changed.emit()
-        if notes := [*project.notes, *(() if setup.pages else project.collection.notes)]:
-            self.tell(" ".join(notes))
 
     def _swap_in(self, built: "tuple[Setup, Searcher, list[Annotation]]") -> None:
         assert self.project is not None

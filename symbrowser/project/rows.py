@@ -140,20 +140,22 @@ def searches_in(tables: Tables, fonts: tuple[Path, ...] = ()) -> dict[int, Searc
 
 def bookmark_in(tables: Tables, searches: Mapping[int, Search]) -> Bookmark:
     stopped = setting(tables, "stopped", {})
-    search, page, hit = searches.get(stopped.get("search")), stopped.get("page"), stopped.get("hit")
+    page, hit = stopped.get("page"), stopped.get("hit")
+    # The search keeps its own id here, since it may have been saved after it was written as the draft.
+    search = searches.get(stopped.get("search")) or searches.get(DRAFT)
     if search and search.id == DRAFT:  # two windows that go on from it must not share one search
         search = replace(search, id=new_id())
     return Bookmark(search, page and int(page), hit and region_at(tuple(map(int, hit))))
 
 
 def bookmark_changes(tables: Tables, bookmark: Bookmark, is_draft: bool) -> list[Change]:
-    search = replace(bookmark.search, id=DRAFT) if bookmark.search and is_draft else bookmark.search
+    search = bookmark.search
     stopped = {
         "search": search and search.id,
         "page": bookmark.page_id,
         "hit": bookmark.hit and region_key(bookmark.hit),
     }
-    draft = search_rows(search) if search and is_draft else []
+    draft = search_rows(replace(search, id=DRAFT)) if search and is_draft else []
     return [*removal(tables, DRAFT), *draft, *settings_changes(tables, stopped=stopped)]
 
 

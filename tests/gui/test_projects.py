@@ -11,7 +11,7 @@ from symbrowser.gui.preferences import recent_collections
 from symbrowser.gui.search import search_view
 from symbrowser.project import database
 from tests.gui.gestures import LEFT, choose_in, click_card, drop, listed, press
-from tests.project.jobs import LAMPS, opened, reviewed, totals, write_job
+from tests.project.jobs import LAMPS, MOTORS, opened, reviewed, totals, write_job
 from tests.search.sheets import hit_on
 
 
@@ -178,3 +178,59 @@ def test_the_method_the_query_and_the_labels_are_there_on_reopening(window, sett
     settle(window)
     assert [(card.picture.name, card.detail) for card in listed(view)] == shown
     assert window.status.summary.text() == "28 symbols, no labels" and open_project(folder).searches == []
+
+
+def ask_motor(window, view, settle):
+    view.controller.ask_box(0, MOTORS[0])
+    settle(window)
+    press(window, "F2")
+
+
+@pytest.mark.parametrize("ending", ["Ctrl+W", "Ctrl+R", "close", "a pause"])
+def test_a_name_is_kept_without_enter(qtbot, window, view, settle, job, ending):
+    ask_motor(window, view, settle)
+    QTest.keyClicks(view.query.name, "motor")
+    if ending == "close":
+        window.close()
+    elif ending == "a pause":
+        qtbot.waitUntil(lambda: view.controller.search.name == "motor", timeout=60_000)
+    else:
+        press(window, ending)
+    settle(window)
+    assert set(totals(job)) == {"lamp", "motor"}
+
+
+def test_a_search_that_was_saved_last_of_all_comes_back_as_itself(window, view, settle):
+    ask_motor(window, view, settle)
+    QTest.keyClicks(view.query.name, "motor\r")
+    saved = view.controller.search
+    press(window, "Ctrl+R")
+    settle(window)
+    assert (view.controller.search.id, view.query.name.text()) == (saved.id, "motor")
+
+
+def test_a_deleted_search_can_be_brought_back_after_a_refresh(window, view, settle, job):
+    QTest.mouseClick(view.saved.bin, LEFT)
+    press(window, "Ctrl+R")
+    settle(window)
+    assert totals(job) == {}
+    press(window, "Ctrl+Z")
+    settle(window)
+    assert totals(job) == {"lamp": 5} and window.banner.isHidden()
+
+
+def test_no_later_remark_hides_that_a_judged_page_is_gone(window, view, settle, job):
+    (job / "boxes.csv").write_text("image,label,x,y,width,height\ncover.png,a,1,1,9,9\nplan.png,a,1,1,9,9")
+    (job / "cover.png").unlink()
+    press(window, "Ctrl+R")
+    settle(window)
+    assert "are kept" in window.banner.text.text() and "not here" in window.banner.text.text()
+
+
+def test_a_box_can_be_started_from_the_hit_list(window, view, settle):
+    view.hits.grid.setFocus()
+    press(view.hits.grid, "B")
+    assert view.page.canvas.hasFocus()
+    press(view.page.canvas, "Return")
+    settle(window)
+    assert len(window.session.project.legend[0].verdicts) == 1

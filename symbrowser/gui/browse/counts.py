@@ -26,6 +26,8 @@ from symbrowser.search.counting import Counts, count_legend
 _FIRST_PAGE = 2
 """The column after the name and the total."""
 
+_WIDEST_COLUMN = 20
+"""In characters."""
 _Index = QModelIndex | QPersistentModelIndex
 
 
@@ -50,8 +52,8 @@ class _Table(QAbstractTableModel):
     def headerData(
         self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole
     ) -> Any:
-        shown = role == Qt.ItemDataRole.DisplayRole and orientation == Qt.Orientation.Horizontal
-        return self._header[section] if shown else None
+        shown = role in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ToolTipRole)
+        return self._header[section] if shown and orientation == Qt.Orientation.Horizontal else None
 
     def data(self, index: _Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         value = self._rows[index.row()][index.column()]
@@ -84,7 +86,10 @@ class CountsPanel(Panel):
         self.table.setSelectionMode(QTableView.SelectionMode.SingleSelection)
         self.table.setTabKeyNavigation(False)
         self.table.verticalHeader().hide()
-        self.table.horizontalHeader().setResizeContentsPrecision(0)
+        header = self.table.horizontalHeader()
+        header.setResizeContentsPrecision(0)
+        header.setMaximumSectionSize(_WIDEST_COLUMN * self.fontMetrics().averageCharWidth())
+        header.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self._summary = ElidedLabel()
         self._warning = label(role="chip", wrap=True)
         self._empty = placeholder("Counting…")

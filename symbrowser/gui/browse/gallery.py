@@ -46,6 +46,7 @@ class GalleryPanel(Panel):
         )
         self._session.project_changed.connect(self._list_items)
         self._session.searcher_changed.connect(self._list_items)
+        controller.opened.connect(self._drop_stale_selection)
         self._follow_collection()
 
     def _follow_collection(self) -> None:
@@ -82,6 +83,12 @@ class GalleryPanel(Panel):
         self.items = items
         self._count.setText(f"{total:,}" if len(items) == total else f"{len(items):,} of {total:,}")
         self.grid.show_cards(len(items), self._card, "Nothing matches the filter.")
+
+    def _drop_stale_selection(self) -> None:
+        search, at = self._controller.search, self.grid.current
+        titles = [example.title for example in search.examples] if search else []
+        if 0 <= at < len(self.items) and self.items[at].name not in titles:
+            self.grid.select(-1)
 
     def _card(self, number: int) -> Card:
         item = self.items[number]

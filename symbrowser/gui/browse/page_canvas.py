@@ -188,11 +188,18 @@ class PageCanvas(Canvas):
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         self.fit()
 
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        key = Qt.Key(event.key())
-        if key == Qt.Key.Key_B and not self.scene.isEmpty():
+    def toggle_box(self) -> None:
+        """Start a box for the keys to move, or give it up."""
+        if not self.scene.isEmpty():
             middle, half = self.to_scene(QRectF(self.rect()).center()), QPointF(24, 24) / self.scale
             self._draft = QRectF(middle - half, middle + half) if self._draft is None else None
+            self.setFocus()
+            self.update()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        key = Qt.Key(event.key())
+        if key == Qt.Key.Key_B:
+            self.toggle_box()
         elif key in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self._draft is not None:
             self._finish_box(event.modifiers())
         elif key in _ARROWS:

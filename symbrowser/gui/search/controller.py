@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QObject, Signal
-from PySide6.QtGui import QUndoCommand, QUndoStack
+from PySide6.QtGui import QUndoStack
 
 from symbrowser.core.arrays import Image
 from symbrowser.core.digests import pixel_digest
@@ -18,11 +18,11 @@ from symbrowser.gui.search.answer import Answer, Request
 from symbrowser.gui.search.cursor import Cursor
 from symbrowser.gui.search.finder import Finder
 from symbrowser.gui.search.history import History
+from symbrowser.gui.search.undo_step import UndoStep
 from symbrowser.gui.session import Session
 from symbrowser.indexing.page_store import StoredCrop
 from symbrowser.project.project import Project
 from symbrowser.project.rows import Bookmark
-from symbrowser.project.store import Store
 from symbrowser.search.model import Example, Region, Search
 from symbrowser.search.pages import PageSearcher
 from symbrowser.synthesis.degradation import Degradation
@@ -49,8 +49,8 @@ class SearchController(QObject):
         self.cursor = Cursor(self)
         self.finder = Finder(session.jobs, self._worth_keeping)
         self._undo_stack = undo_stack
-        self._store: Store | None = None
-        """Tells the project that the history is about."""
+        self._project: Project | None = None
+        """The one that the history and Undo are about. It stays while its images are listed again."""
         self._sketches: dict[int, Image] = {}
         """As they were drawn, by the digest of the examples that they became."""
         self._postponed: Callable[[], object] | None = None
@@ -78,8 +78,9 @@ class SearchController(QObject):
 
     @property
     def project(self) -> Project:
-        assert self.session.project is not None
-        return self.session.project
+        project = self.session.project or self._project
+        assert project is not None
+        return project
 
     def start(self) -> None:
         """Catch up with the session, once the panels are listening."""
@@ -279,7 +280,7 @@ class SearchController(QObject):
         return self.search if self.search and self.search.id == search.id else search
 
     def _push(self, text: str, do: Callable[[], object], undo: Callable[[], object]) -> None:
-        self._undo_stack.push(_Step(self.session, text, do, undo))
+        self._undo_stack.push(UndoStep(self.session, text, do, undo))
 
     def _show(self, search: Search | None) -> None:
         project, before = self.session.project, self.search
@@ -326,13 +327,17 @@ class SearchController(QObject):
     def _follow_collection(self) -> None:
         self._loader.cancel()
         self._postponed = None
-        self._undo_stack.clear()
+        now, before = self.session.collection, self._project and self._project.collection
+        if not (now and before and (now.path, now.cut) == (before.path, before.cut)):
+            self._undo_stack.clear()
         self._show(None)
 
     def _follow_project(self) -> None:
         project = self.project
-        if project.store is not self._store:
-            self._store, self.history, self._sketches = project.store, History(), {}
+        if self._project is None or project.store is not self._project.store:
+            self.history, self._sketches = History(), {}
+            self._undo_stack.clear()
+        self._project = project
         bookmark, self._kept_place = project.bookmark, None
         self._show(bookmark.search)
         self.cursor.awaited = bookmark.hit
@@ -366,21 +371,3 @@ class SearchController(QObject):
         if project := self.session.project:
             project.set_pose(self.session.pose)
             self.edit("a change of pose", pose=self.session.pose, sizes=self.session.sizes)
-
-
-class _Step(QUndoCommand):
-    def __init__(
-        self, session: Session, text: str, do: Callable[[], object], undo: Callable[[], object]
-    ) -> None:
-        super().__init__(text)
-        self._session, self._do, self._undo = session, do, undo
-
-    def redo(self) -> None:
-        self._run(self._do)
-
-    def undo(self) -> None:
-        self._run(self._undo)
-
-    def _run(self, step: Callable[[], object]) -> None:
-        step()
-        self._session.edited.emit()

@@ -114,9 +114,7 @@ class HitList(Panel):
             self._session.tell("Select a hit first.")
             return
         region, remark = answer.review.remark_on(number)
-        prompt = {"name": "It is counted under this name, whichever search finds it:", "note": "Your note:"}[
-            field
-        ]
+        prompt = "Count this hit as:" if field == "name" else "Your note:"
         if (text := ask_text(self, f"The hit's {field}", prompt, getattr(remark, field))) is not None:
             self._controller.remark(region, field, text)
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QLineEdit, QMenu, QToolButton
 
@@ -32,6 +32,8 @@ from symbrowser.gui.widgets.sketch import SketchPad, Tool
 from symbrowser.synthesis.degradation import Degradation
 
 _PAD_HEIGHTS = (150, 240)
+_TYPING_PAUSE_MS = 800
+"""A name is saved without Enter, once the typing has paused for this long."""
 _PAD_SHARE = 0.22
 """Of the window's height."""
 _NARROW_PAD_SHARE = 0.7
@@ -92,9 +94,10 @@ class QueryPanel(Panel):
 
         self.pad.stroked.connect(lambda image: controller.draw(self._example, image))
         self.word.returnPressed.connect(lambda: controller.ask_text(self.word.text()))
-        self.name.editingFinished.connect(
-            lambda: controller.edit("naming a search", name=self.name.text().strip())
-        )
+        pause = QTimer(self, singleShot=True, interval=_TYPING_PAUSE_MS)
+        self.name.textEdited.connect(lambda: pause.start())
+        for signal in (self.name.editingFinished, pause.timeout, self._session.place_wanted):
+            signal.connect(self._take_name)
         self.fonts.menu().aboutToShow.connect(self._list_fonts)
         self.strip.picked.connect(self._choose_example)
         self.strip.opened.connect(controller.remove_example)
@@ -125,6 +128,9 @@ class QueryPanel(Panel):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._size_pad()
+
+    def _take_name(self) -> None:
+        self._controller.edit("naming a search", name=self.name.text().strip())
 
     def _toggle(self, chosen: Tool) -> None:
         self.use_tool(None if self.pad.tool == chosen else chosen)
@@ -188,9 +194,7 @@ class QueryPanel(Panel):
         examples = search.examples if search else ()
         typed, resting = bool(search and not examples), controller.degradation == Degradation()
         self._example = min(self._example, max(len(examples) - 1, 0))
-        if not (
-            self.name.hasFocus() and self.name.isModified()
-        ):  # another window's change must not eat typing
+        if not (self.name.hasFocus() and self.name.isModified()):  # no other change may eat the typing
             self.name.setText(search.name if search else "")
         invitation = "Name it, to count it (F2)"
         title = search.title if search and not search.name and not self._session.holds_pages else ""

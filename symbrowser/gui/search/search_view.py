@@ -48,9 +48,10 @@ class SearchView(View):
         self._layouts.addWidget(self._around_the_page())
         self.setLayout(column(self._layouts, margin=GAP))
 
-        self._context_keys = [
-            shortcut(widget, Qt.Key.Key_Space, self.page.canvas.toggle_context)
-            for widget in (self.hits.grid, self.page.canvas)
+        canvas = self.page.canvas
+        self._page_keys = [
+            *(shortcut(it, Qt.Key.Key_Space, canvas.toggle_context) for it in (self.hits.grid, canvas)),
+            *(shortcut(it, Qt.Key.Key_B, canvas.toggle_box) for it in (self.hits.grid, self.saved.grid)),
         ]
         self.hits.map_switch.toggled.connect(self._show_panels)
         self.gallery.grid.clicked.connect(lambda: self.hits.grid.setFocus())
@@ -147,7 +148,7 @@ class SearchView(View):
                 slot.put(panel)
             self._layouts.setCurrentIndex(pages)
             self.inspector.show_subject("Why it matches" if pages else "Query")
-            for key in self._context_keys:
+            for key in self._page_keys:
                 key.setEnabled(pages)
             self.set_thumbnail_size(self._thumbnail_size)
         for grid in (self.gallery.grid, self.hits.grid):

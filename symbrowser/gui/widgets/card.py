@@ -130,7 +130,9 @@ class CardPainter(QStyledItemDelegate):
         painter.drawText(line, Qt.AlignmentFlag.AlignRight, card.detail)
         fits = metrics.horizontalAdvance(card.subtitle) <= line.width()
         subtitle = card.subtitle if fits else card.subtitle.partition(_DETAIL_MARK)[0]
-        subtitle = metrics.elidedText(subtitle, Qt.TextElideMode.ElideRight, line.width())
+        numbered = subtitle[-1:].isdigit()  # the number is then what tells pages apart
+        cut = Qt.TextElideMode.ElideMiddle if numbered else Qt.TextElideMode.ElideRight
+        subtitle = metrics.elidedText(subtitle, cut, line.width())
         painter.drawText(line.translated(0, line.height()), Qt.AlignmentFlag.AlignLeft, subtitle)
         painter.setPen(QColor(colours.text))
         if card.right is not None:

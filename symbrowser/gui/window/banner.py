@@ -39,6 +39,7 @@ class Banner(Panel):
     def show_remark(self, text: str) -> None:
         if self.isHidden() or self.property("role") == "note":  # an error is never covered
             self._present(text, "note", "")
+            self.setVisible(bool(text))
             self._timer.start()
 
     def show_error(self, error: BaseException) -> None:

@@ -43,6 +43,7 @@ from symbrowser.project.setup import (
 from symbrowser.project.store import Store
 from symbrowser.search.building import make_searcher
 from symbrowser.search.counting import Counts, count_legend
+from symbrowser.search.legends import cutout_names
 from symbrowser.search.model import Example, Query, Region, Remark, Search
 from symbrowser.search.review import Review
 from symbrowser.search.searcher import Searcher
@@ -330,13 +331,7 @@ class Project:
 
     def names(self) -> dict[int, str]:
         """Return each cut-out's name by page id: its own, or that of a search that has it."""
-        names: dict[Region, str] = {}
-        for search in self.legend:
-            sources = (example.source for example in search.examples)
-            members = {**dict.fromkeys(filter(None, sources), True), **search.verdicts}
-            names |= {region: search.name for region, accepted in members.items() if accepted}
-        names |= {region: remark.name for region, remark in self.remarks.items() if remark.name}
-        return {region.page_id: name for region, name in names.items() if region.box is None}
+        return cutout_names(self.legend, self.remarks)
 
     @property
     def bookmark(self) -> Bookmark:

@@ -1,12 +1,12 @@
 """Legends: named examples, each a search of its own."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import PurePosixPath
 
 from symbrowser.collection.model import Collection, Skipped
 from symbrowser.core.errors import ImageError
 from symbrowser.core.item import Item
-from symbrowser.search.model import Example, Search
+from symbrowser.search.model import Example, Region, Remark, Search
 
 LEGEND_FOLDER = "legend"
 """A folder of this name among the pages holds their legend, and is not searched."""
@@ -42,3 +42,14 @@ def legend_of(collection: Collection) -> tuple[list[Search], list[Skipped]]:
     """
     # Labels from file names would merge `valve1` with `valve2`.
     return read_legend(collection.items, by_label=collection.label_source != "names")
+
+
+def cutout_names(legend: Iterable[Search], remarks: Mapping[Region, Remark]) -> dict[int, str]:
+    """A search names its examples and accepted hits, and a cut-out's own name comes first."""
+    names: dict[Region, str] = {}
+    for search in legend:
+        sources = (example.source for example in search.examples)
+        members = {**dict.fromkeys(filter(None, sources), True), **search.verdicts}
+        names |= {region: search.name for region, accepted in members.items() if accepted}
+    names |= {region: remark.name for region, remark in remarks.items() if remark.name}
+    return {region.page_id: name for region, name in names.items() if region.box is None}

@@ -47,6 +47,7 @@ class SearchView(View):
         self._layouts.addWidget(self._around_the_gallery())
         self._layouts.addWidget(self._around_the_page())
         self.setLayout(column(self._layouts, margin=GAP))
+        self.setFocusProxy(self.hits.grid)
 
         canvas = self.page.canvas
         self._page_keys = [

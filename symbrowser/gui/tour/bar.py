@@ -66,6 +66,8 @@ class TourBar(Panel):
 
     def end(self) -> None:
         self._stop()
+        if view := self._views.current:  # or the keys would go to the status bar
+            view.setFocus()
         self.hide()
 
     def reset(self) -> None:

@@ -46,6 +46,7 @@ class StatusBar(QStatusBar):
         self.skipped = QToolButton()
         self.skipped.setProperty("role", "link")
         self.saved = tool("check", "", self.save_wanted.emit, "Saved")
+        self.saved.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # or it inherits the focus of whatever closes
         self.saved.setProperty("role", "quiet")
         self.stage, self._timing = ElidedLabel(), label(role="muted")
         self.stage.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)

@@ -4,6 +4,7 @@ import threading
 from contextlib import closing
 
 import pytest
+from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
 from symbrowser import open_project
@@ -234,3 +235,14 @@ def test_a_box_can_be_started_from_the_hit_list(window, view, settle):
     press(view.page.canvas, "Return")
     settle(window)
     assert len(window.session.project.legend[0].verdicts) == 1
+
+
+def test_pages_with_long_names_go_by_their_number(window, view, settle, job):
+    (job / "plan.png").rename(job / "Screenshot of the second floor.png")
+    press(window, "Ctrl+R")
+    settle(window)
+    press(window, "Ctrl+K")
+    settle(window)
+    model = view.counts.table.model()
+    headings = [model.headerData(column, Qt.Orientation.Horizontal) for column in range(model.columnCount())]
+    assert headings == ["Name", "Total", "cover", "page 2"]

@@ -11,6 +11,7 @@ from symbrowser.core.files import save_csv
 from symbrowser.export.marked_pages import colour_for
 from symbrowser.gui.search.controller import SearchController
 from symbrowser.gui.theme import DARK, theme
+from symbrowser.gui.widgets.card import page_caption
 from symbrowser.gui.widgets.controls import (
     ElidedLabel,
     Panel,
@@ -18,6 +19,7 @@ from symbrowser.gui.widgets.controls import (
     disable_because,
     label,
     placeholder,
+    plain_tip,
     row,
     tool,
 )
@@ -26,8 +28,6 @@ from symbrowser.search.counting import Counts, count_legend
 _FIRST_PAGE = 2
 """The column after the name and the total."""
 
-_WIDEST_COLUMN = 20
-"""In characters."""
 _Index = QModelIndex | QPersistentModelIndex
 
 
@@ -52,8 +52,12 @@ class _Table(QAbstractTableModel):
     def headerData(
         self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole
     ) -> Any:
-        shown = role in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ToolTipRole)
-        return self._header[section] if shown and orientation == Qt.Orientation.Horizontal else None
+        if orientation != Qt.Orientation.Horizontal:
+            return None
+        name, position = self._header[section], section - _FIRST_PAGE
+        if role == Qt.ItemDataRole.DisplayRole:
+            return page_caption(name, position) if position >= 0 else name
+        return plain_tip(name) if role == Qt.ItemDataRole.ToolTipRole else None
 
     def data(self, index: _Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         value = self._rows[index.row()][index.column()]
@@ -86,10 +90,7 @@ class CountsPanel(Panel):
         self.table.setSelectionMode(QTableView.SelectionMode.SingleSelection)
         self.table.setTabKeyNavigation(False)
         self.table.verticalHeader().hide()
-        header = self.table.horizontalHeader()
-        header.setResizeContentsPrecision(0)
-        header.setMaximumSectionSize(_WIDEST_COLUMN * self.fontMetrics().averageCharWidth())
-        header.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.table.horizontalHeader().setResizeContentsPrecision(0)
         self._summary = ElidedLabel()
         self._warning = label(role="chip", wrap=True)
         self._empty = placeholder("Counting…")

@@ -12,7 +12,7 @@ from symbrowser.gui.search.controller import SearchController
 from symbrowser.gui.search.threshold import ThresholdSlider
 from symbrowser.gui.search.waiting import Waiting
 from symbrowser.gui.theme import icon
-from symbrowser.gui.widgets.card import Card, short_name
+from symbrowser.gui.widgets.card import Card, page_caption, short_name
 from symbrowser.gui.widgets.card_grid import CardGrid
 from symbrowser.gui.widgets.controls import (
     ElidedLabel,
@@ -216,12 +216,13 @@ class HitList(Panel):
             "Double-click to search with it",
         )
         apart = hit.status.value if hit.status in (Status.IN_LEGEND, Status.ADDED) else ""
+        caption = page_caption(hit.page, hit.position) if hit.box else short_name(hit.page, label_)
         is_current = search is not None and search.id == answer.request.search.id
         return Card(
             self._picture(slot),
             title=f"{hit.rank:,}",
             detail="" if hit.status is Status.ADDED else f"{hit.score:.{2 if hit.box else 3}f}",
-            subtitle=f"“{name}”" if name else apart or short_name(hit.page, label_),
+            subtitle=f"“{name}”" if name else apart or caption,
             right=right,
             verdict=search.verdicts.get(hit.region) if search and is_current else hit.verdict,
             pale=not hit.counted,

@@ -25,6 +25,7 @@ _SPACING = 3
 _PADDING = 5
 INSET = _SPACING + _PADDING
 _BUTTON = 22
+_LONGEST_CAPTION = 12
 _DETAIL_MARK = " · "
 _THUMBNAIL_STEP = 24
 
@@ -53,6 +54,12 @@ def short_name(name: str, label: str | None = None) -> str:
     if label is None and stem.isdigit():
         return file  # a bare number under the rank would read as a figure
     return stem if label is None or label in stem else f"{label}{_DETAIL_MARK}{stem}"
+
+
+def page_caption(name: str, position: int) -> str:
+    """Long names would all look alike once cut to fit, so those pages go by their number."""
+    short = short_name(name)
+    return short if len(short) <= _LONGEST_CAPTION else f"page {position + 1:,}"
 
 
 def verdict_buttons(cell: QRect) -> dict[bool, QRect]:
@@ -130,9 +137,7 @@ class CardPainter(QStyledItemDelegate):
         painter.drawText(line, Qt.AlignmentFlag.AlignRight, card.detail)
         fits = metrics.horizontalAdvance(card.subtitle) <= line.width()
         subtitle = card.subtitle if fits else card.subtitle.partition(_DETAIL_MARK)[0]
-        numbered = subtitle[-1:].isdigit()  # the number is then what tells pages apart
-        cut = Qt.TextElideMode.ElideMiddle if numbered else Qt.TextElideMode.ElideRight
-        subtitle = metrics.elidedText(subtitle, cut, line.width())
+        subtitle = metrics.elidedText(subtitle, Qt.TextElideMode.ElideRight, line.width())
         painter.drawText(line.translated(0, line.height()), Qt.AlignmentFlag.AlignLeft, subtitle)
         painter.setPen(QColor(colours.text))
         if card.right is not None:

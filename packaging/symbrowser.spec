@@ -28,6 +28,7 @@ analysis = Analysis(
         (str(root / "resources"), "symbrowser/_resources"),
         (str(root / "symbrowser" / "__init__.pyi"), "symbrowser"),
         *collect_data_files("HersheyFonts"),
+        *collect_data_files("spellchecker"),
     ],
     # Numba finds its cached kernels by their source files, and the index cache is keyed by the source too.
     module_collection_mode={"symbrowser": "py"},

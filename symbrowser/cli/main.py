@@ -18,6 +18,7 @@ COMMANDS = {
     "methods": "list the methods and their parameters",
     "sample": "write a generated collection: symbols, words or drawings",
     "train": "learn a dictionary and save it",
+    "teach": "teach the reader your accepted words, or transcriptions",
     "index": "build or refresh a collection's cached index",
     "query": "rank a collection against images or typed words",
     "spot": "find a symbol or word on whole pages",

@@ -88,7 +88,11 @@ def add_pose(parser: ArgumentParser) -> None:
 
 def add_text(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "--text", metavar="WORD", action="append", default=[], help="a typed query; may repeat"
+        "--text",
+        metavar="WORD",
+        action="append",
+        default=[],
+        help="a word, 'a phrase', 'part*', an '\"Exact\"' spelling, or 'a, list'; may repeat",
     )
     parser.add_argument(
         "--font", metavar="FILE", type=Path, action="append", default=[], help="also render in this font"
@@ -120,7 +124,8 @@ def add_review(parser: ArgumentParser) -> None:
         type=Path,
         action="append",
         default=[],
-        help="also write a table (.csv), crops (.zip), COCO (.json) or marked-up pages (.pdf); may repeat",
+        help="also write a table (.csv), crops (.zip), COCO (.json), marked-up pages (.pdf) or, for "
+        "words on pages, a concordance (.html) or PAGE XML (.xml, .page.zip); may repeat",
     )
 
 

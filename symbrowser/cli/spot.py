@@ -40,9 +40,10 @@ def run(arguments: Namespace) -> None:
             questions += questions_of([(review, own)])
             if review.warning:
                 progress.note(f"{name}: {review.warning}")
-            if len(review) and not (arguments.top or review.counts.any()):
-                progress.note(f"{name}: no hit reaches the threshold; --top lists the best of the rest.")
-    this.finish(Results(this.searcher, hits, questions))
+            if not (arguments.top or review.counts.any()):
+                rest = " No hit reaches the threshold; --top lists the best of the rest." * bool(len(review))
+                progress.note(f"{name}: not found.{rest}")
+    this.finish(Results(this.searcher, hits, questions, names=[name for name, _ in named]))
     listed = (hit for hit in hits if arguments.top or hit.counted)
     rows = ((hit.name, hit.rank, hit.page, *(hit.box or ()), round(hit.score, 6)) for hit in listed)
     print_rows(_COLUMNS, rows, arguments.format)

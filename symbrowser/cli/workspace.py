@@ -11,6 +11,7 @@ from symbrowser.collection.references import some_of
 from symbrowser.core.errors import UsageError
 from symbrowser.core.files import PROJECT_SUFFIX
 from symbrowser.core.method import Kind
+from symbrowser.core.patterns import listed, terms_of
 from symbrowser.export.hits import Results, export_results, formats_for
 from symbrowser.export.targets import check_target, inputs_of
 from symbrowser.indexing.build import loaded
@@ -99,9 +100,13 @@ class Run:
             arguments.verdicts,
             *map(_file_of, images),
         ]
-        self._check_exports()
+        self._check_exports(words=pages)
         self._queries = [(name, Search((Example.read(name),)), Path(name)) for name in dict.fromkeys(images)]
-        self._words = list(dict.fromkeys(getattr(arguments, "text", ())))
+        self._words = list(
+            dict.fromkeys(it for text in getattr(arguments, "text", ()) for it in listed(text))
+        )
+        for word in self._words:
+            terms_of(word)
         self._verdicts = read_verdicts(arguments.verdicts) if arguments.verdicts else []
 
     @property
@@ -112,12 +117,15 @@ class Run:
         self.project = open_from(self.arguments, boxes=boxes)
         self.project.on_change = lambda: None  # a run that fails must leave the project as it was
         self._inputs += inputs_of(self.project.collection.path)
-        self._check_exports()
+        self._check_exports(words=self.pages)
 
     def index(self) -> None:
         for font in getattr(self.arguments, "font", ()):
             self.project.add_font(font)
         setup = setup_from(self.arguments, self.project.setup, pages=self.pages, typed=bool(self._words))
+        self._check_exports(
+            words=bool(self.arguments.export) and setup.completed(self.project.collection).kind == "words"
+        )
         self.searcher = searcher_from(self.arguments, self.project, setup)
 
     def queries(self, *, boxes: bool = False) -> Named:
@@ -130,10 +138,7 @@ class Run:
         project = self.project
         named = [(name, project.resume(search, file)) for name, search, file in self._queries]
         named += [(word, project.resume(Search(text=word))) for word in self._words]
-        if not (
-            named := named
-            or [(search.name or search.text or search.title, search) for search in project.searches]
-        ):
+        if not (named := named or [(search.title, search) for search in project.searches]):
             raise missing
         return self.prepared(named)
 
@@ -166,9 +171,9 @@ class Run:
             for path in self.arguments.export:
                 export_results(path, results, progress)
 
-    def _check_exports(self) -> None:
+    def _check_exports(self, *, words: bool) -> None:
         for path in self.arguments.export:
-            check_target(path, formats_for(pages=self.pages, figure=False), self._inputs)
+            check_target(path, formats_for(pages=self.pages, words=words, figure=False), self._inputs)
 
 
 def _file_of(image: str) -> Path:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
 from symbrowser.collection.annotations import alto, coco, csv_boxes, gtp, page_xml, sesyd, voc, yolo
-from symbrowser.collection.annotations.marks import MarkedPage
+from symbrowser.collection.annotations.marks import MarkedPage, StatedBox
 from symbrowser.collection.annotations.placing import place_marks
 from symbrowser.collection.contents import Contents, documents_beside, list_contents
 from symbrowser.collection.documents import DocumentError, read_xml
@@ -74,6 +74,28 @@ def find_boxes(path: Path, contents: Contents, progress: Progress) -> tuple[list
     return annotations, notes + [text.format(some_of(list(names))) for text, names in claims.remarks.items()]
 
 
+def transcribed_marks(collection: Collection, progress: Progress) -> dict[str, list[tuple[int, str, Box]]]:
+    """Return, by page, what PAGE and ALTO files say: each word or line with its line's number."""
+    contents = list_contents(collection.path, progress)
+    claims, found = _Claims(contents), {}
+    files = [
+        file for file in documents_beside(collection.path) or contents.documents if file.suffix == ".xml"
+    ]
+    for done, file in enumerate(files):
+        progress("Reading transcriptions", done, len(files))
+        claims.add(file, _read_xml)
+    for done, name in enumerate(contents.pages if files else ()):
+        progress("Placing transcriptions", done, len(contents.pages))
+        found[name] = [
+            (mark.line, clean_text(mark.label), box)
+            for mark, box in claims.marks_on(name)
+            if mark.line is not None
+        ]
+    for error in claims.errors[:_ERRORS_SHOWN]:
+        progress.note(f"No text was read from {error}")
+    return found
+
+
 _Read = Callable[[File], Iterator[MarkedPage]]
 _MISSING = "Boxes are given for images that are not here: {}."
 
@@ -121,25 +143,31 @@ class _Claims:
                 self._claims[name].append((file, marked))
 
     def boxes_on(self, name: str) -> list[Annotation]:
+        marks = self.marks_on(name)
+        return list(
+            dict.fromkeys(Annotation(name, box, clean_text(mark.label) or None) for mark, box in marks)
+        )
+
+    def marks_on(self, name: str) -> list[tuple[StatedBox, Box]]:
         """Take a page's boxes from one file, since exports often hold the same ones in several formats."""
         if name not in self._claims:
             return []
         chosen, first = min(self._claims[name], key=lambda claim: claim[1].lines)
         if first.lines:
             self.remarks["The boxes are whole lines, not words, in {}."][chosen.name] = None
-        annotations: list[Annotation] = []
+        marks: list[tuple[StatedBox, Box]] = []
         for file, marked in self._claims[name]:
             if file == chosen:
-                annotations += self._place(name, file, marked)
+                marks += self._place(name, file, marked)
             else:
                 self.remarks["Pages that another file marks already are not taken from {}."][file.name] = None
-        return list(dict.fromkeys(annotations))
+        return marks
 
     def _image_of(self, file: File, marked: MarkedPage) -> str | None:
         beside = self._finder.beside(file) if marked.sidecar else None
         return beside or self._finder.find(marked.image, file)
 
-    def _place(self, name: str, file: File, marked: MarkedPage) -> Iterator[Annotation]:
+    def _place(self, name: str, file: File, marked: MarkedPage) -> Iterator[tuple[StatedBox, Box]]:
         try:
             boxes = place_marks(marked, self._pages[name], file)
         except ImageError:
@@ -150,6 +178,6 @@ class _Claims:
             return
         for mark, box in zip(marked.marks, boxes, strict=True):
             if box:
-                yield Annotation(name, box, clean_text(mark.label) or None)
+                yield mark, box
             else:
                 self.remarks["Boxes that are empty or off the page are left out of {}."][file.name] = None

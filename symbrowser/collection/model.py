@@ -7,6 +7,8 @@ from symbrowser.core.item import Item
 
 SYNTHETIC_MARK = "SYNTHETIC.txt"
 """The file by which a generated sample is known."""
+LINES = "lines"
+"""The `cut` of a collection of pages' straightened lines."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,7 +9,7 @@ from symbrowser.core.errors import ImageError
 from symbrowser.core.files import EXPORT_MARK
 
 _HEAD_BYTES = 8192
-"""PNG, SVG and JSON exports carry the mark within this much."""
+"""PNG, SVG, XML and JSON exports carry the mark within this much."""
 _OUR_HEADERS = (
     b"name,rank,page,x,y,width,height,score,",
     b"query,rank,page,x,y,width,height,score",
@@ -17,7 +17,7 @@ _OUR_HEADERS = (
     b"name,total",
     b"table,row,column,mean,",
 )
-MARKED_SUFFIXES = frozenset({".pdf", ".png", ".svg", ".zip", ".csv", ".json"})
+MARKED_SUFFIXES = frozenset({".pdf", ".png", ".svg", ".zip", ".csv", ".json", ".xml"})
 
 
 def is_own_export(file: File) -> bool:

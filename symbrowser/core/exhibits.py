@@ -4,6 +4,7 @@ Points are (x, y) in the pixels of the exhibit's own image, with (0, 0) the cent
 pixel. Angles are radians from +x towards +y, which is clockwise on screen.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -142,6 +143,24 @@ class Alignment(Exhibit):
     """(links,); lower is a better match."""
 
 
+@dataclass(frozen=True)
+class FoundLetter:
+    character: str
+    frame: int
+    chance: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Letters(Exhibit):
+    """Writing cut into equal frames, with the probability of each letter in each."""
+
+    image: Image
+    alphabet: str
+    chances: Array
+    """(frames, letters of the alphabet); what a row lacks of 1 is the chance of no letter."""
+    found: list[FoundLetter]
+
+
 @dataclass(frozen=True, kw_only=True)
 class Atoms:
     """A dictionary as pictures."""
@@ -155,6 +174,11 @@ class Atoms:
     usage: Array
     """(atoms,) how many items use each."""
     idf: Array | None = None
+    names: Sequence[str] = ()
+    """If atoms go by more than their number."""
+
+    def name_of(self, atom: int) -> str:
+        return f"{self.noun} {self.names[atom] if self.names else atom}"
 
 
 @dataclass(frozen=True)

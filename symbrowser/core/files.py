@@ -57,6 +57,11 @@ def replacing(path: StrPath, *, make_folder: bool = False) -> Iterator[Path]:
         raise write_error(path, error) from error
 
 
+def ending_of(path: Path, endings: Iterable[str]) -> str | None:
+    """Return the longest of the endings, such as '.zip' and '.page.zip', that a file's name has."""
+    return max((it for it in endings if path.name.lower().endswith(it)), key=len, default=None)
+
+
 def draft_beside(path: Path) -> Path:
     return path.with_name(f".{secrets.token_hex(6)}.draft{path.suffix}")
 

@@ -10,6 +10,7 @@ import numpy as np
 from symbrowser.core.arrays import Array, Arrays, Codes, Image
 from symbrowser.core.errors import UsageError
 from symbrowser.core.exhibits import Atoms, AtomUse, Exhibit
+from symbrowser.core.patterns import Term
 from symbrowser.core.progress import Progress
 
 F = TypeVar("F")
@@ -57,6 +58,18 @@ class Matcher(ABC, Generic[F]):
         """Score the items against several renderings of one typed word."""
         return np.max([self.scores(rendering, Pose()) for rendering in renderings], axis=0)
 
+    def reads(self, terms: Sequence[Term]) -> bool:
+        """Whether it takes these typed terms as text, with `text_scores`, and so needs no renderings."""
+        return False
+
+    def text_scores(self, terms: Sequence[Term]) -> Array:
+        """Return the probability that each item says one of the terms."""
+        raise NotImplementedError
+
+    def compare_text(self, terms: Sequence[Term], hit: Image) -> list[Exhibit]:
+        """Show where a hit has the letters of one of the terms."""
+        raise NotImplementedError
+
     @abstractmethod
     def vectors(self, items: Array) -> Array:
         """Return a fixed-length vector for each of the items, for the map."""
@@ -68,6 +81,10 @@ class Matcher(ABC, Generic[F]):
     @abstractmethod
     def compare(self, query: Image, hit: Image, pose: Pose) -> list[Exhibit]:
         """Show why a hit matches the query."""
+
+    def state(self) -> str:
+        """Say, in a sentence or two, what the method has made of the collection."""
+        return ""
 
     def atoms(self) -> Atoms | None:
         """Picture the dictionary, if the method has one."""
@@ -88,6 +105,18 @@ class Method(ABC, Generic[F]):
     training_images: ClassVar[int] = 0
     """The most images that `train` is given; 0 for a method with no dictionary."""
 
+    works_untrained: ClassVar[bool] = False
+    """Whether an empty dictionary will do for first results."""
+
+    pads_small_samples: ClassVar[bool] = True
+    """Whether `train` is also given distorted copies when a collection has few images."""
+
+    teachable: ClassVar[bool] = False
+
+    def for_lines(self) -> "Method[F] | None":
+        """Return the method for the straightened lines of pages, if it can search inside those."""
+        return None
+
     @abstractmethod
     def describe(self, image: Image) -> F:
         """Describe any image that has ink, however small or large."""
@@ -97,6 +126,18 @@ class Method(ABC, Generic[F]):
     ) -> Arrays:
         """Learn a dictionary or, given `start`, enrich that one without forgetting what it knew."""
         return {}
+
+    def teach(
+        self,
+        sample: Sequence[F],
+        lessons: Sequence[tuple[F, str]],
+        *,
+        start: Arrays | None,
+        rng: np.random.Generator,
+        progress: Progress,
+    ) -> Arrays:
+        """Like `train`, with some images whose text the user has given. Only for a `teachable` method."""
+        raise NotImplementedError
 
     @abstractmethod
     def encode(self, features: Sequence[F], dictionary: Arrays) -> Codes:

@@ -16,6 +16,7 @@ from symbrowser.core.geometry import same_box
 from symbrowser.core.item import Item
 from symbrowser.core.method import Pose
 from symbrowser.core.progress import SILENT, Progress
+from symbrowser.evaluation.fairness import blind
 from symbrowser.evaluation.judgement import Judgement, judge_pages
 from symbrowser.evaluation.retrieval import Evaluation, Outcome, Probe, described, typed_probes
 from symbrowser.search.model import Search
@@ -45,7 +46,7 @@ class PageTrial:
     def judge(
         self, pages: PageSearcher, pose: Pose, fonts: Sequence[Path] = (), progress: Progress = SILENT
     ) -> Evaluation:
-        outcomes = []
+        pages, outcomes = blind(pages, progress), []
         whole = CombinedProgress(progress, f"Evaluating {pages.method_name}", len(self.probes))
         for probe in self.probes:
             started = time.process_time()

@@ -21,6 +21,7 @@ from symbrowser.core.parallel import parallel_map
 from symbrowser.core.parameters import Value, settings_of
 from symbrowser.core.progress import SILENT, Progress
 from symbrowser.core.report import Ranking
+from symbrowser.evaluation.fairness import blind
 from symbrowser.evaluation.metrics import RECALL_LEVELS, Curve, curve_of, ranked
 from symbrowser.indexing.manifest import Manifest, read_manifest
 from symbrowser.search.cutouts import CutoutSearcher
@@ -287,6 +288,7 @@ def typed_probes(sizes: Mapping[str, int], fonts: Sequence[Path], progress: Prog
 def judge_index(
     trial: Trial, index: CutoutSearcher, pose: Pose, fonts: Sequence[Path] = (), progress: Progress = SILENT
 ) -> Evaluation:
+    index = blind(index, progress)
     # A copy that remembers no earlier answers, or the times would be too good.
     index = CutoutSearcher(index.collection, index.manifest, index.index)
 

@@ -10,9 +10,11 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from symbrowser.core.arrays import Image
-from symbrowser.core.files import EXPORT_MARK, StrPath, replacing, save_csv
+from symbrowser.core.files import EXPORT_MARK, StrPath, ending_of, replacing, save_csv
 from symbrowser.core.progress import SILENT, Progress
+from symbrowser.export.concordance import add_concordance, save_concordance
 from symbrowser.export.marked_pages import save_marked_pages
+from symbrowser.export.page_xml import save_page_xml
 from symbrowser.export.targets import check_target
 from symbrowser.indexing.page_store import to_png
 from symbrowser.search.pages import PageSearcher
@@ -21,7 +23,7 @@ from symbrowser.search.searcher import Searcher
 
 COLUMNS = (
     *("name", "rank", "page", "x", "y", "width", "height", "score", "status", "counted"),
-    *("ask", "label", "note"),
+    *("ask", "label", "note", "sheet", "line", "text"),
 )
 _LONGEST_STEM = 80
 _HITS_IN_A_FIGURE = 10
@@ -39,10 +41,24 @@ class Results:
     """For a figure."""
     right: Mapping[int, bool | None] = field(default_factory=dict)
     """By rank, whether the truth agrees with a hit."""
+    names: Sequence[str] = ()
+    """What was looked for, whether or not it was found."""
 
     @property
     def counted(self) -> list[Hit]:
         return [hit for hit in self.hits if hit.counted]
+
+    @property
+    def written_pages(self) -> PageSearcher | None:
+        is_written = isinstance(self.searcher, PageSearcher) and self.searcher.kind == "words"
+        return self.searcher if is_written else None  # type: ignore[return-value]
+
+    @property
+    def formats(self) -> "dict[str, Format]":
+        searcher = self.searcher
+        return formats_for(
+            pages=searcher.holds_pages, words=searcher.kind == "words", figure=self.query is not None
+        )
 
 
 def export_marks(path: StrPath, index: Searcher, marks: Sequence[Hit], progress: Progress = SILENT) -> None:
@@ -50,7 +66,8 @@ def export_marks(path: StrPath, index: Searcher, marks: Sequence[Hit], progress:
 
     Args:
         path: Its suffix chooses a table (.csv), crops (.zip), COCO annotations (.json), or the pages marked
-            up (.pdf). Only the table holds the hits that do not count.
+            up (.pdf); for words on pages, also a concordance (.html) or PAGE XML (.page.zip).
+            Only the table holds the hits that do not count.
         index: The pages or cut-outs that the hits are from.
         marks: From `search`, or a count's `marks` or `hits`.
         progress: Hears of each step, and may cancel.
@@ -62,9 +79,8 @@ def export_marks(path: StrPath, index: Searcher, marks: Sequence[Hit], progress:
 
 
 def export_results(path: Path, results: Results, progress: Progress = SILENT) -> None:
-    formats = formats_for(pages=results.searcher.holds_pages, figure=results.query is not None)
-    check_target(path, formats, [results.searcher.collection.path])
-    formats[path.suffix.lower()].write(path, results, progress)
+    check_target(path, results.formats, [results.searcher.collection.path])
+    results.formats[ending_of(path, results.formats) or ""].write(path, results, progress)
 
 
 def save_labels(path: Path, searcher: Searcher, names: Mapping[int, str]) -> None:
@@ -75,7 +91,7 @@ def save_labels(path: Path, searcher: Searcher, names: Mapping[int, str]) -> Non
 
 def _save_table(path: Path, results: Results, progress: Progress) -> None:
     asked: Counter[str] = Counter()
-    turns = {}
+    turns, searcher, pages = {}, results.searcher, results.written_pages
     for hit in results.questions:
         asked[hit.name] += 1
         turns[hit.name, hit.position, hit.region] = asked[hit.name]
@@ -84,7 +100,10 @@ def _save_table(path: Path, results: Results, progress: Progress) -> None:
         place = (hit.name, hit.rank or None, hit.page, *(hit.box or (None,) * 4))
         outcome = (round(hit.score, 6), hit.status.value, "yes" if hit.counted else "no")
         label = hit.item.label if hit.box is None else None
-        return *place, *outcome, turns.pop((hit.name, hit.position, hit.region), None), label, hit.note
+        sheet = searcher.label_of(hit.position) if isinstance(searcher, PageSearcher) else None
+        line = pages.context(hit.position, hit.box) if pages and hit.box else None
+        turn = turns.pop((hit.name, hit.position, hit.region), None)
+        return *place, *outcome, turn, label, hit.note, sheet, line and line.number, line and line.text
 
     save_csv(path, COLUMNS, map(row, results.hits))
 
@@ -98,6 +117,8 @@ def _save_crops(path: Path, results: Results, progress: Progress) -> None:
             name = re.sub(r"[^\w-]+", "_", f"{number:04} {hit.name} {PurePosixPath(hit.page).name}")
             crop = results.searcher.picture(hit.position, hit.box).load()
             archive.writestr(f"{name[:_LONGEST_STEM]}.png", to_png(crop).tobytes())
+        if pages := results.written_pages:
+            add_concordance(archive, pages, hits, progress)
 
 
 def _save_coco(path: Path, results: Results, progress: Progress) -> None:
@@ -138,6 +159,16 @@ def _save_pages(path: Path, results: Results, progress: Progress) -> None:
     save_marked_pages(path, results.searcher.store, results.counted, progress)
 
 
+def _save_concordance(path: Path, results: Results, progress: Progress) -> None:
+    assert results.written_pages is not None
+    save_concordance(path, results.written_pages, results.counted, results.names, progress)
+
+
+def _save_page_xml(path: Path, results: Results, progress: Progress) -> None:
+    assert results.written_pages is not None
+    save_page_xml(path, results.written_pages, results.counted, progress)
+
+
 def _save_figure(path: Path, results: Results, progress: Progress) -> None:
     from symbrowser.export.figures import save_ranking_figure
 
@@ -158,13 +189,18 @@ class Format(NamedTuple):
     write: Callable[[Path, Results, Progress], None]
 
 
-def formats_for(*, pages: bool, figure: bool) -> dict[str, Format]:
+def formats_for(*, pages: bool, words: bool, figure: bool) -> dict[str, Format]:
     """The one table from suffix to writer. A `figure` needs the hits of a single query."""
     formats = {
         ".csv": Format("Table of hits", _save_table),
         ".zip": Format("Crops", _save_crops),
         ".json": Format("COCO annotations", _save_coco),
     }
+    if pages and words:
+        formats[".zip"] = Format("Crops, and a concordance as CSV with snippets", _save_crops)
+        formats = {".html": Format("Concordance", _save_concordance), **formats}
+        formats[".page.zip"] = Format("PAGE XML of the confirmed words", _save_page_xml)
+        formats[".xml"] = Format("PAGE XML, for one page", _save_page_xml)
     for suffix in (".pdf", ".svg", ".png") if figure else ():
         formats[suffix] = Format(f"Figure as {suffix[1:].upper()}", _save_figure)
     return formats | ({".pdf": Format("Marked-up pages", _save_pages)} if pages else {})

@@ -10,7 +10,7 @@ from symbrowser.collection.decoding.frames import IMAGE_SUFFIXES
 from symbrowser.collection.listing import File, list_folder
 from symbrowser.collection.own_exports import is_own_export
 from symbrowser.core.errors import SymbrowserError, UsageError
-from symbrowser.core.files import draft_beside, write_error
+from symbrowser.core.files import draft_beside, ending_of, write_error
 
 _READ_FROM_FOLDERS = IMAGE_SUFFIXES | DOCUMENT_SUFFIXES | {".zip"}
 
@@ -20,7 +20,7 @@ def check_target(path: Path, suffixes: Iterable[str] | None, inputs: Iterable[Pa
 
     An input that is a folder stands for the files that a collection reads from it.
     """
-    if suffixes is not None and path.suffix.lower() not in suffixes:
+    if suffixes is not None and not ending_of(path, suffixes):
         raise UsageError(f"Cannot export to {path.name}: end its name with {', '.join(suffixes)}.")
     if not path.absolute().parent.is_dir():
         raise UsageError(f"Cannot export to {path}: there is no folder {path.parent}. Create it first.")

@@ -189,9 +189,21 @@ class Session(QObject):
         if ranker := self.ranker:
             self._start(None, choice)
 
+    def teach(self, *, transcriptions: bool) -> None:
+        def choice(job: Job, setup: "Setup") -> "Setup":
+            assert project is not None
+            taught = project.taught(setup, transcriptions=transcriptions, progress=job)
+            job.note("The reader has learned from you. Save its dictionary to use that elsewhere.")
+            return taught
+
+        if project := self.project:
+            self._start(None, choice)
+
     def _start(self, opening: _Opening | None, choice: _Choice | None = None, retrain: bool = False) -> None:
         """Open a project if need be, and build its searcher."""
         shown, settled = None if opening else self.project, self._settled
+        # First results need not wait for a dictionary, unless the same method is answering already.
+        hurry = shown is None or not (retrain or (self.searcher and self.searcher.is_provisional))
         if opening:
             self.place_wanted.emit()
         elif shown is None and (opening := self._opening) is None:
@@ -207,8 +219,13 @@ class Session(QObject):
                 job.deliver(self._show_project, project, setup)
                 for note in (*project.notes, *(() if setup.pages else project.collection.notes)):
                     job.note(note)
-            setup, searcher = project.build(choice(job, setup) if choice else setup, job, retrain=retrain)
-            return setup, searcher, _truth(searcher, job)
+            wanted = replace(choice(job, setup) if choice else setup, provisional=hurry)
+            setup, searcher = project.build(wanted, job, retrain=retrain)
+            truth = _truth(searcher, job)
+            if searcher.is_provisional:
+                job.deliver(self._swap_in, (setup, searcher, truth))
+                setup, searcher = project.build(setup, job, retrain=retrain)
+            return setup, searcher, truth
 
         self.indexer.start(work, self._swap_in, failed=self._report)
 

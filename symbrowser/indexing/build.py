@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from symbrowser.collection.kinds import guess_kind
-from symbrowser.collection.model import Collection
+from symbrowser.collection.model import LINES, Collection
 from symbrowser.core.arrays import Arrays, Codes
 from symbrowser.core.digests import key_of
 from symbrowser.core.errors import SymbrowserError, UsageError
@@ -45,6 +45,8 @@ class Recipe:
     seed: int = 0
     dictionary: Dictionary | None = None
     """None means the collection's own."""
+    provisional: bool = False
+    """Whether to go without that, if it has yet to be learned and the method works untrained."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +56,10 @@ class Index:
     method: Method[Any]
     dictionary: Dictionary
     matcher: Matcher[Any]
+
+    @property
+    def is_provisional(self) -> bool:
+        return self.method.works_untrained and not self.dictionary.arrays
 
 
 def index_images(
@@ -66,11 +72,13 @@ def index_images(
     executor: Executor | None = None,
 ) -> Index:
     """Run the steps that the cache lacks. An `executor` takes the work that is done for each image."""
-    name, method = _choose_method(collection, recipe)
+    name, method = choose_method(collection, recipe)
     folder, dictionary = folder_for(collection), recipe.dictionary
     own_path = folder / (key_of(name, settings_of(method, Stage.TRAIN), recipe.seed) + DICTIONARY_SUFFIX)
     if dictionary is None and not retrain:
         dictionary = _kept_dictionary(own_path, manifest)
+    if dictionary is None and recipe.provisional and method.works_untrained:
+        dictionary = Dictionary(name, settings_of(method, Stage.TRAIN), recipe.seed, 0, {})
     described: dict[int, Any] = {}
     if dictionary is None:
         dictionary, described = learn_dictionary(manifest, name, method, recipe.seed, None, progress)
@@ -110,7 +118,7 @@ def train_dictionary(
         A dictionary to `save`, or to give to `build_index`.
     """
     start = loaded(start)
-    name, chosen = _choose_method(collection, Recipe(method, kind, settings or {}, seed, start))
+    name, chosen = choose_method(collection, Recipe(method, kind, settings or {}, seed, start))
     if not chosen.training_images:
         raise UsageError(f"{name} has no dictionary to train: choose another method.")
     return learn_dictionary(read_manifest(collection, progress), name, chosen, seed, start, progress)[0]
@@ -124,21 +132,20 @@ def loaded(dictionary: Dictionary | StrPath | None) -> Dictionary | None:
     )
 
 
-def _choose_method(collection: Collection, recipe: Recipe) -> tuple[str, Method[Any]]:
+def choose_method(collection: Collection, recipe: Recipe) -> tuple[str, Method[Any]]:
     name, kind, settings, dictionary = recipe.method, recipe.kind, recipe.settings, recipe.dictionary
     check_kind(kind)
     name = name or (dictionary.method if dictionary else DEFAULTS[kind or guess_kind(collection)])
     if kind not in (None, entry_named(name).kind):
         raise UsageError(f"{name} is a method for {entry_named(name).kind}: choose one for {kind}.")
-    if dictionary is None:
-        return name, make_method(name, settings)
-    if dictionary.method != name:
+    kept = dictionary.settings if dictionary else {}
+    if dictionary and dictionary.method != name:
         raise UsageError(f"The dictionary is for {dictionary.method}, not {name}: use that method.")
-    method = make_method(name, {**dictionary.settings, **settings})
-    for parameter, value in dictionary.settings.items():
+    method = make_method(name, {**kept, **settings})
+    for parameter, value in kept.items():
         if getattr(method, parameter) != value:
             raise UsageError(f"The dictionary was trained with {parameter}={value}: keep that, or retrain.")
-    return name, method
+    return name, (collection.cut == LINES and method.for_lines()) or method
 
 
 def _kept_dictionary(path: Path, manifest: Manifest) -> Dictionary | None:

@@ -19,6 +19,8 @@ from symbrowser.core.parameters import Value
 
 FORMAT_VERSION = 1
 MAX_BYTES = 1 << 30
+TAUGHT_FROM = "taught from"
+"""The array that identifies the images whose text a dictionary was told."""
 _HEADER = "symbrowser-dictionary"
 
 

@@ -40,12 +40,16 @@ def train_on(
     *,
     seed: int,
     start: Arrays | None = None,
+    lessons: Sequence[tuple[F, str]] = (),
     progress: Progress = SILENT,
 ) -> Arrays:
     """Learn a dictionary's arrays from as many of the features as the method wants."""
     sample = [features[position] for position in training_sample(method, len(features), seed)]
+    rng = np.random.default_rng(seed)
     with one_native_thread():
-        return method.train(sample, start=start, rng=np.random.default_rng(seed), progress=progress)
+        if lessons:
+            return method.teach(sample, lessons, start=start, rng=rng, progress=progress)
+        return method.train(sample, start=start, rng=rng, progress=progress)
 
 
 def encode_all(

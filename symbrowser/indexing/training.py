@@ -1,5 +1,6 @@
 """Learns a dictionary from a collection."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,7 @@ from symbrowser.core.arrays import Image
 from symbrowser.core.method import Method
 from symbrowser.core.parameters import Stage, settings_of
 from symbrowser.core.progress import Progress
-from symbrowser.indexing.dictionary import Dictionary
+from symbrowser.indexing.dictionary import TAUGHT_FROM, Dictionary
 from symbrowser.indexing.manifest import Manifest, load_unchanged
 from symbrowser.indexing.method_steps import describe_all, train_on, training_sample
 from symbrowser.synthesis.degradation import Degradation, degrade
@@ -24,6 +25,7 @@ def learn_dictionary(
     seed: int,
     start: Dictionary | None,
     progress: Progress,
+    lessons: Sequence[tuple[Image, str]] = (),
 ) -> tuple[Dictionary, dict[int, Any]]:
     """Return the dictionary, and the features described on the way by row, so that none is done twice."""
 
@@ -38,11 +40,15 @@ def learn_dictionary(
     rows = training_sample(method, len(manifest.distinct), seed).tolist()
     features = describe_all(method, rows, load, progress)
     sample = list(features)
-    if 0 < len(rows) < FEWEST_IMAGES and start is None:
+    if 0 < len(rows) < FEWEST_IMAGES and start is None and method.pads_small_samples:
         progress.note("The collection is small, so the dictionary also learned from distorted copies.")
         sample += describe_all(method, range(FEWEST_IMAGES - len(rows)), load_distorted, progress)
     recorder = _Recorder(progress)
-    arrays = train_on(method, sample, seed=seed, start=start.arrays if start else None, progress=recorder)
+    taught = [(method.describe(image), text) for image, text in lessons]
+    known = start.arrays if start else None
+    arrays = train_on(method, sample, seed=seed, start=known, lessons=taught, progress=recorder)
+    if known and TAUGHT_FROM in known:
+        arrays = {**arrays, TAUGHT_FROM: known[TAUGHT_FROM]}
     images = len(rows) + (start.images if start else 0)
     dictionary = Dictionary(name, settings_of(method, Stage.TRAIN), seed, images, arrays, recorder.curves)
     return dictionary, dict(zip(rows, features, strict=True))

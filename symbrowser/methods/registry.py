@@ -30,12 +30,13 @@ _ROWS = (
     Entry("zernike-high", "symbols", "Zernike, high orders", "papers.signature_baselines.ZernikeHigh"),
     Entry("gfd", "symbols", "Generic Fourier descriptor", "papers.signature_baselines.GenericFourier"),
     Entry("r-signature", "symbols", "R-signature", "papers.signature_baselines.RSignature"),
-    Entry("dense-word", "words", "Dense word (default)", "dense_word.word_method.DenseWord"),
+    Entry("reader", "words", "Reader (default)", "reader.reader_method.Reader"),
+    Entry("dense-word", "words", "Dense word", "dense_word.word_method.DenseWord"),
     Entry("schmm", "words", "SC-HMM (poster)", "papers.schmm.Schmm"),
     Entry("dtw", "words", "Dynamic time warping", "papers.dtw_baseline.Dtw"),
 )
 METHODS = {entry.name: entry for entry in _ROWS}
-DEFAULTS: dict[Kind, str] = {"symbols": "dense-shape", "words": "dense-word"}
+DEFAULTS: dict[Kind, str] = {"symbols": "dense-shape", "words": "reader"}
 
 
 def methods_for(kind: Kind) -> list[Entry]:

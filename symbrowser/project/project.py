@@ -47,6 +47,7 @@ from symbrowser.search.legends import cutout_names
 from symbrowser.search.model import Example, Query, Region, Remark, Search
 from symbrowser.search.review import Review
 from symbrowser.search.searcher import Searcher
+from symbrowser.search.teaching import lessons_for, teach
 
 
 @dataclass(frozen=True)
@@ -175,6 +176,16 @@ class Project:
         """Count the legend, and the regions that have a name of their own, as `count_legend` does."""
         return count_legend(self.index(progress=progress), self.legend, progress, remarks=self.remarks)
 
+    def teach(self, *, transcriptions: bool = False, progress: Progress = SILENT) -> Dictionary:
+        """Let the reader learn the accepted hits and the names, and search with what it has learned.
+
+        With `transcriptions` it also learns from PAGE and ALTO files, or from the cut-outs' labels.
+        """
+        setup = self.taught(self.setup, transcriptions=transcriptions, progress=progress)
+        self.use(*self.build(setup, progress))
+        assert setup.dictionary is not None
+        return setup.dictionary
+
     def add(self, *searches: Search) -> None:
         """Save searches as they are, with their verdicts."""
         sources = (example.source for search in searches for example in search.examples)
@@ -280,11 +291,17 @@ class Project:
         if setup.pages:
             changes = follow_legend_folder(self.store.tables, self.manifest, governs=self._own)
             self.store.apply(changes, is_work=False)
-        return setup, searcher
+        return replace(setup, provisional=False), searcher
+
+    def taught(self, setup: Setup, *, transcriptions: bool, progress: Progress) -> Setup:
+        """Return a setup whose dictionary has learned from the user, for `build`."""
+        searcher = self.build(replace(setup, provisional=True), progress)[1]
+        lessons = lessons_for(searcher, self.searches, self.remarks, transcriptions, progress)
+        return replace(setup, dictionary=teach(searcher, lessons, setup.dictionary, setup.seed, progress))
 
     def use(self, setup: Setup, searcher: Searcher) -> None:
         self._searcher, tables = searcher, self.store.tables
-        if searcher.cutouts and setup.dictionary is None:
+        if searcher.cutouts and setup.dictionary is None and not searcher.is_provisional:
             own = searcher.cutouts.dictionary
             self.store.apply(
                 dictionary_changes(tables, OWN_DICTIONARY, own, self._basis(setup)), is_work=False

@@ -2,19 +2,21 @@
 
 from concurrent.futures import Executor
 from dataclasses import replace
+from functools import partial
 
 from symbrowser.collection.kinds import guess_kind
 from symbrowser.collection.model import Collection
 from symbrowser.core.errors import UsageError
 from symbrowser.core.files import StrPath
 from symbrowser.core.method import Kind, check_kind
+from symbrowser.core.parameters import parameters_of
 from symbrowser.core.progress import SILENT, Progress
-from symbrowser.indexing.build import Recipe, Settings, index_images, loaded
+from symbrowser.indexing.build import Recipe, Settings, choose_method, index_images, loaded
 from symbrowser.indexing.cache.folders import folder_for, trim_cache
 from symbrowser.indexing.dictionary import Dictionary
 from symbrowser.indexing.manifest import Manifest, read_manifest
 from symbrowser.indexing.page_store import PageStore
-from symbrowser.methods.registry import entry_named
+from symbrowser.methods.registry import entry_named, make_method
 from symbrowser.search.cutouts import CutoutSearcher
 from symbrowser.search.legends import page_positions
 from symbrowser.search.pages import PageSearcher
@@ -129,12 +131,29 @@ def _page_searcher(
             collection, PageStore(folder / kind, manifest, analyse_drawing).filled(progress)
         )
     else:
-        from symbrowser.search.words.word_searcher import WordSearcher, analyse_writing
-
-        store = PageStore(folder / kind, manifest, analyse_writing).filled(progress)
-        searcher = WordSearcher(collection, store, replace(recipe, kind=kind), progress, retrain)
+        searcher = _writing_searcher(collection, manifest, replace(recipe, kind=kind), progress, retrain)
     trim_cache(folder)
     return searcher
+
+
+def _writing_searcher(
+    collection: Collection, manifest: Manifest, recipe: Recipe, progress: Progress, retrain: bool
+) -> PageSearcher:
+    from symbrowser.search.words.layout import analyse_lines
+    from symbrowser.search.words.line_searcher import LineSearcher
+    from symbrowser.search.words.word_searcher import WordSearcher, analyse_writing
+
+    def whole_words(recipe: Recipe) -> WordSearcher:
+        store = PageStore(folder_for(collection) / "words", manifest, analyse_writing).filled(progress)
+        return WordSearcher(collection, store, recipe, progress, retrain)
+
+    method = choose_method(collection, recipe)[1]
+    if method.for_lines() is None:
+        return whole_words(recipe)
+    store = PageStore(folder_for(collection) / "lines", manifest, analyse_lines).filled(progress)
+    settings = {name: getattr(method, name) for name in parameters_of(make_method("dense-word"))}
+    by_shape = partial(whole_words, Recipe("dense-word", settings=settings, seed=recipe.seed))
+    return LineSearcher(collection, store, recipe, by_shape, progress, retrain)
 
 
 def guess_page_kind(collection: Collection) -> Kind:

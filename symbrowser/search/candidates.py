@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from symbrowser.core.arrays import Array, Arrays
-from symbrowser.core.geometry import same_box, shared_areas
+from symbrowser.core.geometry import Box, same_box, shared_areas
 from symbrowser.indexing.manifest import Manifest
 from symbrowser.search.model import Region
 
@@ -52,11 +52,12 @@ class Candidates:
         return Candidates(**{name: getattr(self, name)[rows] for name in _COLUMNS}, details=details)
 
     def locate(
-        self, regions: Mapping[Region, object], manifest: Manifest
+        self, regions: Mapping[Region, object], manifest: Manifest, *, loosely: bool = False
     ) -> list[tuple[Region, int, int | None]]:
         """Return the regions that are in the collection, each with its page's position and its row, if any.
 
-        Boxes are matched by overlap, since another pose or version may move one a little.
+        Boxes are matched by overlap, since another pose or version may move one a little. With `loosely`, a
+        box that the user has made much longer or shorter still stands for the best candidate in its place.
         """
         whole = bool(len(self)) and not self.boxes[0].any()
         wanted = [region for region in regions if (region.box is None) == whole]
@@ -66,8 +67,15 @@ class Candidates:
             for position in manifest.positions_of(region.page_id):
                 rows = order[ordered.searchsorted(position) : ordered.searchsorted(position, "right")]
                 best = 0 if region.box is None else same_box(region.box, self.boxes[rows])
+                if best is None and loosely and region.box and regions[region]:
+                    best = self._best_within(region.box, rows)
                 located.append((region, position, None if best is None else int(rows[best])))
         return located
+
+    def _best_within(self, box: Box, rows: Array) -> int | None:
+        smaller = np.minimum(box.width * box.height, self.boxes[rows, 2:].prod(axis=1))
+        shares = shared_areas(np.array(box), self.boxes[rows]) >= _SAME_PLACE * smaller
+        return int(np.where(shares, self.scores[rows], -np.inf).argmax()) if shares.any() else None
 
 
 def holders(positions: Array, boxes: Array, order: Array, same: float = _SAME_PLACE) -> Array:

@@ -121,6 +121,7 @@ def _named_hits(searcher: Searcher, remarks: Mapping[Region, Remark]) -> list[Hi
             status=Status.NAMED,
             name=remark.name,
             note=remark.note,
+            word=remark.name,
         )
         for region, remark in remarks.items()
         if remark.name and (region.box is not None) == searcher.holds_pages

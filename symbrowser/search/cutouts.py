@@ -14,6 +14,7 @@ from symbrowser.core.digests import pixel_digest
 from symbrowser.core.errors import UsageError
 from symbrowser.core.exhibits import AtomUse, Exhibit
 from symbrowser.core.method import Pose
+from symbrowser.core.patterns import terms_of
 from symbrowser.core.progress import Progress
 from symbrowser.indexing.build import Index
 from symbrowser.indexing.manifest import Manifest, load_unchanged
@@ -22,7 +23,7 @@ from symbrowser.methods.registry import entry_named
 from symbrowser.search.candidates import Candidates
 from symbrowser.search.feedback import blended
 from symbrowser.search.model import Query, Region, Search
-from symbrowser.search.searcher import Searcher
+from symbrowser.search.searcher import Searcher, renderings_of
 
 _REMEMBERED_BYTES = 64 << 20
 
@@ -72,7 +73,13 @@ class CutoutSearcher(Searcher):
         return self._remembered(key, lambda: self._match(self._load_row(row), pose))
 
     def compare(self, query: Query, position: int) -> list[Exhibit]:
-        return self.matcher.compare(pictures_of(query)[0], self.items[position].load(), query.pose)
+        hit = self.items[position].load()
+        if self.reads(query):
+            return self.matcher.compare_text(terms_of(query.text), hit)
+        return self.matcher.compare(self.pictures(query)[0], hit, query.pose)
+
+    def reads(self, query: Query) -> bool:
+        return not query.examples and self.matcher.reads(terms_of(query.text))
 
     def uses_of(self, atom: int, most: int) -> list[AtomUse]:
         """Return where the collection uses an atom most; a use's `item` is a position in `items`."""
@@ -125,8 +132,11 @@ class CutoutSearcher(Searcher):
     def _typed_scores(self, query: Query) -> Array:
         if self.kind != "words":
             raise UsageError(f"{self.method_name} searches symbols: typed queries need a method for words.")
-        renderings = pictures_of(replace(query, examples=()))
-        return self.matcher.typed_scores(describe_all(self.method, renderings, lambda image: image))
+        terms = terms_of(query.text)
+        if self.matcher.reads(terms):
+            return self.matcher.text_scores(terms)
+        each = (describe_all(self.method, renderings_of(term, query), lambda image: image) for term in terms)
+        return np.max(list(map(self.matcher.typed_scores, each)), axis=0)
 
     def _remembered(self, key: Hashable, compute: Callable[[], Array]) -> Array:
         with self._recent_lock:
@@ -137,10 +147,3 @@ class CutoutSearcher(Searcher):
                 if scores.nbytes <= _REMEMBERED_BYTES:
                     self._recent[key] = scores
         return scores
-
-
-def pictures_of(query: Query) -> list[Image]:
-    """Return what a query is searched with: its examples, or else its typed word's renderings."""
-    from symbrowser.synthesis.text import render_word
-
-    return list(query.examples) or render_word(query.text, query.fonts)

@@ -5,6 +5,7 @@ import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import chain, repeat
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,6 +19,7 @@ from symbrowser.core.files import StrPath
 from symbrowser.core.geometry import Box
 from symbrowser.core.item import Item
 from symbrowser.core.method import Pose, Sizes
+from symbrowser.core.patterns import single_word
 from symbrowser.indexing.page_store import to_png
 
 
@@ -48,11 +50,13 @@ class Query:
 
     Attributes:
         examples: Images from `query_image`. A hit may be like any of them.
-        text: A typed word, instead of the examples or beside them.
+        text: A typed word or phrase, instead of the examples or beside them. `*` stands for any letters,
+            quotes make case and accents matter, and commas part the entries of a list.
         fonts: Font files to render the text in, beside the built-in hands.
         pose: Whether turned and mirrored copies are wanted.
         verdicts: Among cut-outs, earlier hits' `digest`s, each accepted (True) or rejected (False).
         sizes: For symbols on pages, how much smaller and larger than its example a hit may be.
+        sources: Where on the pages each example was boxed, if it was.
     """
 
     examples: tuple[Image, ...] = ()
@@ -61,6 +65,7 @@ class Query:
     pose: Pose = field(default_factory=Pose)
     verdicts: Mapping[int, bool] = field(default_factory=dict)
     sizes: Sizes = field(default_factory=Sizes)
+    sources: tuple[Region | None, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,7 +107,7 @@ class Search:
     Attributes:
         examples: Each has an `image`.
         text: A typed word.
-        name: A search with a name is an entry of the legend, and is counted.
+        name: A search with a name is an entry of the legend, and is counted. A typed word is its own name.
         note: Free text.
         pose: Whether turned and mirrored copies are wanted.
         sizes: For symbols on pages, how much smaller and larger than its example a hit may be.
@@ -129,20 +134,29 @@ class Search:
     """Set while its query is unknown: verdicts format 1 kept only this digest of one."""
     id: int = field(default_factory=new_id)
 
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "name", self.name or self.text)
+
     @classmethod
     def of(cls, query: Query) -> "Search":
-        examples = tuple(map(Example, query.examples))
+        sourced = zip(query.examples, chain(query.sources, repeat(None)), strict=False)
+        examples = tuple(Example(image, source=source) for image, source in sourced)
         return cls(examples, query.text, pose=query.pose, sizes=query.sizes, fonts=query.fonts)
 
     @property
     def title(self) -> str:
-        typed = f"“{self.text}”" if self.text else ""
-        return self.name or typed or (self.examples[0].title if self.examples else "") or "Example"
+        return self.name or (self.examples[0].title if self.examples else "") or "Example"
+
+    @property
+    def word(self) -> str:
+        """What its hits say, as far as the user has told."""
+        return single_word(self.text) if self.text else self.name
 
     @property
     def query(self) -> Query:
         images = tuple(example.image for example in self.examples)
-        return Query(images, self.text, self.fonts, self.pose, sizes=self.sizes)
+        sources = tuple(example.source for example in self.examples)
+        return Query(images, self.text, self.fonts, self.pose, sizes=self.sizes, sources=sources)
 
     @property
     def finding(self) -> object:

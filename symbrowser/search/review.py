@@ -4,12 +4,13 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cached_property
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
 from symbrowser.core.arrays import Array, best_first
-from symbrowser.core.geometry import Box
+from symbrowser.core.geometry import Box, in_reading_order
 from symbrowser.core.item import Item
 from symbrowser.indexing.manifest import Manifest
 from symbrowser.search.candidates import Candidates
@@ -47,6 +48,7 @@ class Hit(NamedTuple):
         status: Why it counts, or does not.
         name: That of its search, or the one that the user gave this hit.
         note: The user's note on it.
+        word: What it says, if it is right and the user has typed or named that.
     """
 
     rank: int
@@ -59,6 +61,7 @@ class Hit(NamedTuple):
     status: Status
     name: str = ""
     note: str = ""
+    word: str = ""
 
     @property
     def page(self) -> str:
@@ -73,6 +76,11 @@ class Hit(NamedTuple):
     @property
     def counted(self) -> bool:
         return self.status in _COUNTED
+
+    @property
+    def is_confirmed(self) -> bool:
+        """Whether it counts on the user's word, as opposed to by its score."""
+        return self.counted and self.status is not Status.AUTOMATIC
 
 
 @dataclass(frozen=True, eq=False)
@@ -144,6 +152,10 @@ class Review:
         marked[[*self.judged, *self.remarks]] = True
         return np.flatnonzero(marked[self.order])
 
+    def in_page_order(self, numbers: Array) -> Array:
+        rows = self.order[numbers]
+        return numbers[in_reading_order(self.candidates.positions[rows], self.candidates.boxes[rows])]
+
     def reportable(self) -> list[Hit]:
         """Return the marked hits, and the doubtful ones just below the threshold."""
         marked = self.marked()
@@ -156,7 +168,12 @@ class Review:
     def number_of(self, region: Region, position: int) -> int | None:
         """Return the number of the hit at a region of the page at a position."""
         located = self.candidates.locate({region: None}, self.manifest)
-        row = next((row for _, where, row in located if where == position), None)
+        rows = [
+            row
+            for row, it in self.judged.items()
+            if it == region and self.candidates.positions[row] == position
+        ]
+        row = next(chain(rows, (row for _, where, row in located if where == position)), None)
         return None if row is None else int(np.argmax(self.order == row))
 
     def remark_on(self, number: int) -> tuple[Region, Remark]:
@@ -194,7 +211,7 @@ class Review:
         manifest, positions = self.manifest, self.candidates.positions[rows]
         columns = (rows, positions, self.scores[rows], self.candidates.boxes[rows])
         columns += (manifest.digests[positions], manifest.page_ids[positions])  # type: ignore[assignment]
-        hits, unsaid = [], (None, Remark())
+        hits, unsaid, word = [], (None, Remark()), self.search.word
         for number, row, position, score, box, digest, page_id in zip(
             numbers, *(column.tolist() for column in columns), strict=False
         ):
@@ -211,6 +228,7 @@ class Review:
                     status=self._status(row, verdict),
                     name=remark.name or self.search.name,
                     note=remark.note,
+                    word=remark.name or word,
                 )
             )
         return hits

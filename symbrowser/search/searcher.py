@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from itertools import count
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING, ClassVar, Self
 
 import numpy as np
 
@@ -14,10 +14,11 @@ from symbrowser.core.arrays import Array, Image, best_first
 from symbrowser.core.errors import ImageError, SymbrowserError, UsageError
 from symbrowser.core.exhibits import Exhibit
 from symbrowser.core.files import StrPath
-from symbrowser.core.geometry import Box
+from symbrowser.core.geometry import Box, same_box
 from symbrowser.core.item import Item
 from symbrowser.core.method import Kind
 from symbrowser.core.parallel import one_native_thread
+from symbrowser.core.patterns import Term, terms_of
 from symbrowser.core.progress import SILENT, Progress
 from symbrowser.indexing.manifest import Manifest
 from symbrowser.search.candidates import Candidates
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
     from symbrowser.search.cutouts import CutoutSearcher
 
 _CONSIDERED_FOR_A_THRESHOLD = 5000
+_LIKELIER_THAN_NOT = 0.5
 
 
 class Searcher(ABC):
@@ -57,6 +59,11 @@ class Searcher(ABC):
     def cutouts(self) -> "CutoutSearcher | None":
         """The part that ranks whole images by a method, with its dictionary, if there is such a part."""
         return None
+
+    @property
+    def is_provisional(self) -> bool:
+        """Whether it answers without the dictionary that it should learn."""
+        return self.cutouts is not None and self.cutouts.index.is_provisional
 
     def search(
         self, query: Query | StrPath | Array, top: int | None = None, progress: Progress = SILENT
@@ -103,7 +110,7 @@ class Searcher(ABC):
         progress: Progress = SILENT,
     ) -> Review:
         """Apply a search's verdicts, and the user's names, to what it has found so far."""
-        located = found.locate(search.verdicts, self.manifest)
+        located = found.locate(search.verdicts, self.manifest, loosely=self.kind == "words")
         judged = {row: region for region, _, row in located if row is not None}
         steps = count()
 
@@ -119,8 +126,10 @@ class Searcher(ABC):
         # Verdicts move hits across the threshold, which stays where it is: judged hits would make false gaps.
         best = found.scores[best_first(found.scores, _CONSIDERED_FOR_A_THRESHOLD)]
         automatic = np.inf if warning or not len(found) else self._threshold(best)
+        if self._gives_probabilities(search.query):
+            automatic = _LIKELIER_THAN_NOT
 
-        added = [(region, at) for region, at, row in located if row is None and search.verdicts[region]]
+        added = [(it, at) for it, at, row in located if search.verdicts[it] and _is_unplaced(it, row, judged)]
         judged |= {row: region for row, (region, _) in enumerate(added, len(found))}
         candidates = _with_added(found, added)
         accepted, rejected = np.zeros((2, len(candidates)), bool)
@@ -142,6 +151,18 @@ class Searcher(ABC):
             warning=warning,
         )
 
+    def reads(self, query: Query) -> bool:
+        """Whether the query is typed and is looked for letter by letter, as opposed to by renderings."""
+        return False
+
+    def pictures(self, query: Query) -> list[Image]:
+        """Return what a query is searched with: its examples or renderings, or else its text in print."""
+        from symbrowser.synthesis.text import in_print
+
+        if query.examples or self.reads(query):
+            return list(query.examples) or [in_print(query.text)]
+        return renderings_of(terms_of(query.text)[0], query)
+
     def inspect(self, image: Image) -> list[Exhibit]:
         """Show how the search sees an image."""
         with _usable_query():
@@ -159,6 +180,19 @@ class Searcher(ABC):
     def picture(self, position: int, box: Box | None) -> Item:
         """Return a region's pixels, to be loaded when they are wanted."""
         return self.items[position]
+
+    def transcribed(self, position: int) -> dict[Box | None, str]:
+        """Return what the collection's own files say that an item, or each of its lines, reads."""
+        label = self.items[position].label
+        return {None: label} if label else {}
+
+    def lesson_pictures(self, position: int, boxes: Sequence[Box | None]) -> list[Image]:
+        """Return regions of an item as its method is given them."""
+        return [self.picture(position, box).load() for box in boxes]
+
+    def without_given_text(self) -> Self:
+        """Return a searcher that sees only the images, since their text may be the truth to be scored by."""
+        return self
 
     def sketched(self, image: Image) -> Image:
         """Return the example for a sketch, whose own size means nothing."""
@@ -187,6 +221,9 @@ class Searcher(ABC):
         """Return the candidates scored in the light of each other, in the same rows."""
         return found
 
+    def _gives_probabilities(self, query: Query) -> bool:
+        return self.reads(query)
+
     def _threshold(self, scores: Array) -> float:
         """Return the score from which hits are probably right, given the best scores, highest first."""
         return relative_threshold(scores)
@@ -194,6 +231,22 @@ class Searcher(ABC):
     def _warning(self, query: Query) -> str | None:
         """Say why no hit for this query can be trusted without a look, if that is so."""
         return None
+
+
+def renderings_of(term: Term, query: Query) -> list[Image]:
+    from symbrowser.synthesis.text import render_word
+
+    if term.is_partial:
+        raise UsageError(
+            f"Only the reader finds parts of words, in a script that it knows: type {term.plain!r} in full."
+        )
+    return render_word(term.text, query.fonts)
+
+
+def _is_unplaced(region: Region, row: int | None, judged: Mapping[int, Region]) -> bool:
+    """Two verdicts may fall on one candidate. They are two hits if they are not one box."""
+    other = None if row is None else judged[row]
+    return other is None or bool(region.box and other.box and same_box(region.box, [other.box]) is None)
 
 
 def _with_added(found: Candidates, added: Sequence[tuple[Region, int]]) -> Candidates:

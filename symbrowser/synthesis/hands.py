@@ -63,7 +63,7 @@ def can_write(text: str) -> bool:
 
 def write_word(text: str, hand: Hand, rng: np.random.Generator) -> Image:
     """Write a text that `can_write` accepts. No two writings are quite alike."""
-    strokes = _laid_out(unicodedata.normalize("NFD", text), hand, rng)
+    strokes = laid_out(unicodedata.normalize("NFD", text), hand, rng)
     points = np.concatenate(strokes)
     core = np.clip(points[:, 1], 0, 1)
     points[:, 1] = core + hand.reach * (points[:, 1] - core)
@@ -81,7 +81,7 @@ def _form(character: str, hand: Hand) -> Form:
     return forms[hand.habits // ord(character) % len(forms)]
 
 
-def _laid_out(text: str, hand: Hand, rng: np.random.Generator) -> list[Array]:
+def laid_out(text: str, hand: Hand, rng: np.random.Generator) -> list[Array]:
     strokes: list[Array] = []
     pen_at = None
     x = 0.0

@@ -9,10 +9,10 @@ from PIL import Image as Pillow
 from PIL import ImageDraw, ImageFont
 
 from symbrowser.core.arrays import Image
-from symbrowser.core.errors import SymbrowserError, UsageError
+from symbrowser.core.errors import SymbrowserError
+from symbrowser.core.patterns import LONGEST_TERM, Term
 from symbrowser.synthesis.hands import can_write, random_hand, write_word
 
-LONGEST_TEXT = 100
 _HANDS = 24
 _FONT_PIXELS = 48
 _MARGIN = 6
@@ -26,10 +26,7 @@ def render_word(text: str, fonts: Sequence[Path] = ()) -> list[Image]:
     The case of the first letter varies, since a word may start a sentence.
     """
     text = " ".join(unicodedata.normalize("NFC", text).split())
-    if not any(unicodedata.category(character)[0] in "LNPS" for character in text):
-        raise UsageError("There is nothing to look for: type a word.")
-    if len(text) > LONGEST_TEXT:
-        raise UsageError(f"The text has {len(text)} characters: type at most {LONGEST_TEXT}.")
+    Term(text).check()
     spellings = _spellings(text)
     written = _handwritten([spelling for spelling in spellings if can_write(spelling)])
     coverage = {font: characters_in(font) for font in (*fonts, *([] if can_write(text) else _spare_fonts()))}
@@ -47,6 +44,11 @@ def render_word(text: str, fonts: Sequence[Path] = ()) -> list[Image]:
                 f"{font.name} has no {_named(lacking)}: leave it out, or choose another font."
             )
     return printed + written
+
+
+def in_print(text: str) -> Image:
+    """Return a picture of a typed query, to stand for it on screen and in figures."""
+    return _printed(" ".join(text.split())[:LONGEST_TERM], _spare_fonts()[0 if text.isascii() else 1])
 
 
 def _spellings(text: str) -> list[str]:

@@ -65,7 +65,7 @@ def test_word_methods_are_compared_on_pages_and_the_report_names_their_dictionar
     )
     assert ours["map"] > 0.8 and ours["others"]["dtw"]["map"] > 0.3
     dictionary = open_project(tmp_path).index(pages=True, kind="words").cutouts.dictionary
-    assert ours["dictionaries"]["dense-word"].startswith(dictionary.key[:12])
+    assert ours["dictionaries"]["reader"].startswith(dictionary.key[:12])
     assert "--pages" in json.dumps(ours["command"])
 
 

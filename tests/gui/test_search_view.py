@@ -256,12 +256,20 @@ def test_words_are_recognised_as_such_and_can_be_typed(window, settle, words_fol
     window.session.open(words_folder)
     settle(window)
     search, methods = window.views.current, window.top_bar.method
-    assert [methods.itemData(number) for number in range(methods.count())] == ["dense-word", "schmm", "dtw"]
+    assert [methods.itemData(number) for number in range(methods.count())] == [
+        "reader",
+        "dense-word",
+        "schmm",
+        "dtw",
+    ]
     search.query.word.setFocus()
     QTest.keyClicks(search.query.word, "company")
     QTest.keyClick(search.query.word, Qt.Key.Key_Return)
     settle(window)
     assert [card.right for card in listed(search)[:3]] == [True] * 3
+    assert search.query.strip.count == 1
+    search.controller.ask_text("λόγος")
+    settle(window)
     assert search.query.strip.count > 1
     search.controller.ask_text("\N{EGYPTIAN HIEROGLYPH A001}")
     settle(window)

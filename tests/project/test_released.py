@@ -57,10 +57,11 @@ def test_the_verdicts_and_names_of_cutouts_come_whole(read_only):
 
 def test_the_searches_on_pages_come_whole_and_no_other_jobs():
     project = open_project(RELEASED / "pages")
-    motor, lamp, typed = project.searches
+    motor, typed, lamp = project.searches
     assert [(it.name, it.text, it.threshold) for it in project.searches] == [
-        ("=motor", "", None), ("lamp", "", 0.8), ("", "garden", 0.5),
+        ("=motor", "", None), ("garden", "garden", 0.5), ("lamp", "", 0.8),
     ]  # fmt: skip
+    assert (typed.threshold_method, lamp.threshold_method) == ("dense-word", "")
     assert by_name(project, lamp.verdicts) == {
         ("1.png", Box(208, 63, 44, 74)): False,
         ("2.pdf", Box(63, 178, 74, 44)): True,

@@ -32,10 +32,10 @@ def write(page, text, x, y, size=0.6):
     cv2.putText(page, text, (x, y), cv2.FONT_HERSHEY_SIMPLEX, size, 0, 1, cv2.LINE_AA)
 
 
-def indexed(folder, *pages, kind="symbols"):
+def indexed(folder, *pages, kind="symbols", method=None):
     for number, page in enumerate(pages, 1):
         save_image(folder / f"{number}.png", page)
-    return index_pages(open_collection(folder), kind=kind)
+    return index_pages(open_collection(folder), method, kind=kind)
 
 
 def boxed(pages, box, position=0, **fields):
@@ -76,12 +76,10 @@ def letter(lines, seed=0):
     for row, (line, written) in enumerate(zip(lines, pictures, strict=True)):
         x = 40
         for text, picture in zip(line.split(), written, strict=True):
-            words.append(
-                (
-                    text,
-                    paste(page, picture, x + picture.shape[1] // 2, 40 + (tallest + 10) * row + tallest // 2),
-                )
-            )
+            darkness = (255.0 - picture).sum(axis=1) ** 3
+            middle = round(darkness @ np.arange(len(picture)) / darkness.sum())
+            y = 40 + (tallest + 10) * row + tallest // 2 + len(picture) // 2 - middle
+            words.append((text, paste(page, picture, x + picture.shape[1] // 2, y)))
             x += picture.shape[1] + 40
     return page, words
 
@@ -93,3 +91,40 @@ LETTER = (
     "and the company march",
     "regiment under orders",
 )
+
+
+def transcribe(path, page, words, form="words"):
+    """Write PAGE XML with 'words' or only 'lines', or 'alto' with a string a line."""
+    lines, parts = [], []
+    for text, box in words:
+        if not lines or box.x < lines[-1][-1][1].x:
+            lines.append([])
+        lines[-1].append((text, box))
+
+    def outlined(tag, text, left, top, right, bottom, inner=""):
+        coords = f'<Coords points="{left},{top} {right},{top} {right},{bottom} {left},{bottom}"/>'
+        return f"<{tag}>{coords}{inner}<TextEquiv><Unicode>{text}</Unicode></TextEquiv></{tag}>"
+
+    for line in lines:
+        edges = np.array([(b.x, b.y, b.x + b.width, b.y + b.height) for _, b in line])
+        (left, top), (right, bottom), text = (
+            edges[:, :2].min(0),
+            edges[:, 2:].max(0),
+            " ".join(t for t, _ in line),
+        )
+        inner = "".join(outlined("Word", t, *it) for (t, _), it in zip(line, edges, strict=True))
+        place = f'HPOS="{left}" VPOS="{top}" WIDTH="{right - left}" HEIGHT="{bottom - top}"'
+        parts.append(
+            f'<TextLine><String CONTENT="{text}" {place}/></TextLine>'
+            if form == "alto"
+            else outlined("TextLine", text, left, top, right, bottom, inner * (form == "words"))
+        )
+    height, width = page.shape
+    if form == "alto":
+        document = (
+            f'<alto><Layout><Page WIDTH="{width}" HEIGHT="{height}">{"".join(parts)}</Page></Layout></alto>'
+        )
+    else:
+        document = f'<PcGts><Page imageWidth="{width}" imageHeight="{height}">{"".join(parts)}</Page></PcGts>'
+    path.parent.mkdir(exist_ok=True)
+    path.write_text(document, "utf-8")

@@ -24,9 +24,10 @@ def test_a_page_with_no_writing_has_no_proposals():
     assert propose_words(page) == propose_words(np.array([[0, 255]], np.uint8)) == []
 
 
-def test_a_boxed_or_typed_word_is_found_on_every_page_with_no_segmentation(tmp_path):
+@pytest.mark.parametrize("method", ["reader", "dense-word"])
+def test_a_boxed_or_typed_word_is_found_on_every_page_with_no_segmentation(tmp_path, method):
     pages = [letter(LETTER, seed) for seed in (0, 1)]
-    index = indexed(tmp_path, *(page for page, _ in pages), kind="words")
+    index = indexed(tmp_path, *(page for page, _ in pages), kind="words", method=method)
     wanted = [[box for text, box in words if text == "orders"] for _, words in pages]
     for search in (boxed(index, wanted[0][0]), Search(text="orders")):
         review = index.review(search)

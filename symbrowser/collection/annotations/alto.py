@@ -22,7 +22,11 @@ def read(file: File, root: Element) -> Iterator[MarkedPage]:
                 file, f"it measures in {unit!r} but gives no page size", "Export it in pixels"
             )
         lines = [(line, line.findall("{*}String")) for line in page.iterfind(".//{*}TextLine")]
-        marks = [_mark(file, string, line) for line, strings in lines for string in strings]
+        marks = [
+            _mark(file, string, line)._replace(line=number)
+            for number, (line, strings) in enumerate(lines)
+            for string in strings
+        ]
         whole = all(len(strings) <= 1 for _, strings in lines)
         if len(pages) == 1:
             yield MarkedPage(marks, image, size=size, lines=whole)

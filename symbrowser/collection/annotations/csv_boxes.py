@@ -37,7 +37,7 @@ def read(file: File) -> Iterator[MarkedPage]:
         values = numbers([row[axis].replace(",", ".") for axis in AXES], file, line)
         mark = StatedBox.around(row["label"], values) if cornered else StatedBox.sized(row["label"], *values)
         pages[row["image"]].append(mark)
-    if pages and all(max(mark[1:]) <= 2 for marks in pages.values() for mark in marks):
+    if pages and all(max(mark[1:5]) <= 2 for marks in pages.values() for mark in marks):
         raise DocumentError(file, "its coordinates are fractions", "Give them in pixels")
     for image, marks in pages.items():
         yield MarkedPage(marks, image, sidecar=False)

@@ -17,6 +17,8 @@ class StatedBox(NamedTuple):
     top: float
     right: float
     bottom: float
+    line: int | None = None
+    """In a transcription, the number of its line of text."""
 
     @classmethod
     def sized(cls, label: str, x: float, y: float, width: float, height: float) -> "StatedBox":

@@ -16,7 +16,7 @@ from PIL import Image as Pillow
 from symbrowser.collection.decoding import pdf, raster, svg
 from symbrowser.collection.decoding.ink import to_bytes
 from symbrowser.collection.listing import File, reason_for
-from symbrowser.core.arrays import Image
+from symbrowser.core.arrays import Array, Image
 from symbrowser.core.digests import digest_of
 from symbrowser.core.errors import ImageError
 from symbrowser.core.files import StrPath
@@ -44,6 +44,15 @@ class Frame:
     def load(self) -> Image:
         with reading(self.file) as stream:
             return self._decoder.decode(stream, self.number)
+
+    def colours(self) -> Array:
+        """Return the image as its file shows it: (height, width, 3) RGB, of the size that `load` gives."""
+        with reading(self.file) as stream:
+            return self._decoder.colours(stream, self.number)
+
+    def label(self) -> str:
+        """Return what a PDF calls the page, such as 'fol. 2r', if it does."""
+        return _page_labels(self.file, self.stamp)[self.number] if self.file.suffix == ".pdf" else ""
 
     def size(self) -> tuple[int, int]:
         """Return the width and height that `load` would give, from the header."""
@@ -96,6 +105,12 @@ def as_image(array: ArrayLike) -> Image:
 def _content_digest(file: File, stamp: str) -> bytes:
     with reading(file) as stream:
         return hashlib.file_digest(stream, "sha256").digest()  # type: ignore[call-overload]
+
+
+@lru_cache(maxsize=16)
+def _page_labels(file: File, stamp: str) -> list[str]:
+    with reading(file) as stream:
+        return pdf.page_labels(stream)
 
 
 @contextmanager

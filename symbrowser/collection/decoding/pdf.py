@@ -1,8 +1,9 @@
 """PDF pages: scans at their own resolution, and drawings at a fixed one."""
 
 import math
+import re
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from typing import IO, Any
 
@@ -10,7 +11,8 @@ import numpy as np
 
 from symbrowser.collection.decoding.ink import dark_on_light
 from symbrowser.collection.limits import check_pages, check_pixels
-from symbrowser.core.arrays import Image
+from symbrowser.core.arrays import Array, Image
+from symbrowser.core.geometry import Box
 
 VECTOR_DPI = 200
 SMALLEST_SIDE = 256
@@ -39,6 +41,52 @@ def measure(stream: IO[bytes], page: int) -> tuple[int, int]:
 
 
 def decode(stream: IO[bytes], page: int) -> Image:
+    return dark_on_light(_rendered(stream, page, in_colour=False))
+
+
+def colours(stream: IO[bytes], page: int) -> Array:
+    return _rendered(stream, page, in_colour=True)
+
+
+def page_labels(stream: IO[bytes]) -> list[str]:
+    with _document(stream) as document:
+        return [document.get_page_label(page) for page in range(len(document))]
+
+
+def words(stream: IO[bytes], pages: Iterable[int]) -> dict[int, list[tuple[int, str, Box]]]:
+    """Return the words of each page's text, with the numbers of their lines and their boxes in pixels."""
+    found = {}
+    with _document(stream) as document:
+        for page in pages:
+            with closing(document[page]) as sheet, closing(sheet.get_textpage()) as text:
+                found[page] = list(_words_on(sheet, text))
+    return found
+
+
+def _words_on(sheet: Any, text: Any) -> Iterator[tuple[int, str, Box]]:
+    from pypdfium2 import PdfPosConv, raw
+
+    # Read one by one, the characters keep the numbers by which their boxes go.
+    characters = "".join(chr(raw.FPDFText_GetUnicode(text, n) or 32) for n in range(text.count_chars()))
+    if not characters.strip():
+        return
+    size, line = _pixel_size(sheet), 0
+    places = PdfPosConv(sheet, (0, 0, *size, 0))
+    for word in re.finditer(r"[^\s\x00-\x1f\ufffe]+|[\n\x02\ufffe]", characters):
+        if word[0] in "\n\x02\ufffe":  # the last two are PDFium's marks for a hyphen that ends a line
+            line += 1
+            continue
+        edges = np.array([text.get_charbox(n) for n in range(*word.span())])
+        corners = np.array(
+            [places.to_bitmap(*edges[:, :2].min(axis=0)), places.to_bitmap(*edges[:, 2:].max(axis=0))]
+        )
+        low, high = np.maximum(corners.min(axis=0) - 1, 0), np.minimum(corners.max(axis=0) + 1, size)
+        if (high > low).all():
+            spelled = word[0].encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+            yield line, spelled, Box(*low.tolist(), *(high - low).tolist())
+
+
+def _rendered(stream: IO[bytes], page: int, *, in_colour: bool) -> Array:
     import pypdfium2
     from pypdfium2 import raw
 
@@ -47,11 +95,12 @@ def decode(stream: IO[bytes], page: int) -> Image:
         # PDFium rounds an image's edges outwards, and a scan stretched by one pixel is blurred all over.
         across, down = (width - 2 * _INSET) / sheet.get_width(), (height - 2 * _INSET) / sheet.get_height()
         matrix, clip = raw.FS_MATRIX(across, 0, 0, down, _INSET, _INSET), raw.FS_RECTF(0, 0, width, height)
-        with closing(pypdfium2.PdfBitmap.new_native(width, height, raw.FPDFBitmap_Gray)) as bitmap:
+        layout = raw.FPDFBitmap_BGR if in_colour else raw.FPDFBitmap_Gray
+        with closing(pypdfium2.PdfBitmap.new_native(width, height, layout)) as bitmap:
             bitmap.fill_rect((255, 255, 255, 255), 0, 0, width, height)
             raw.FPDF_RenderPageBitmapWithMatrix(bitmap, sheet, matrix, clip, raw.FPDF_ANNOT)
-            grey = np.array(bitmap.to_numpy()).reshape(height, width)
-    return dark_on_light(grey)
+            pixels = bitmap.to_numpy()
+            return np.array(pixels[..., ::-1] if in_colour else pixels.reshape(height, width))
 
 
 @contextmanager

@@ -10,11 +10,17 @@ import numpy as np
 
 from symbrowser.core.arrays import Image
 
+_FEWEST_MIDTONES = 12_000
+"""Pixels. An image with fewer is small, or is no photograph."""
+_MANY_MARKS = 100
+
 
 def ink_is_light(grey: Image) -> bool:
     """Judge a small image, of up to a few hundred pixels a side."""
     if grey.min() == grey.max():
         return bool(grey.max() < 128)
+    if (marks_are_light := _many_marks_are_light(grey)) is not None:
+        return marks_are_light
     _, light = cv2.threshold(grey, 0, 1, cv2.THRESH_BINARY | cv2.THRESH_OTSU)
     area = cv2.countNonZero(light) / light.size
     border = float(np.concatenate([light[0], light[-1], light[:, 0], light[:, -1]]).mean())
@@ -29,6 +35,20 @@ def ink_is_light(grey: Image) -> bool:
         # Bold light marks on dark, or the gaps in a heavy dark outline? The second is far more common.
         return False
     return not _majority_is_ink(1 - light, 1 - area, 1 - border)
+
+
+def _many_marks_are_light(grey: Image) -> bool | None:
+    """Judge a photographed page by its thin marks, which no shadow changes; None if they do not tell."""
+    if cv2.countNonZero(cv2.inRange(grey, 32, 223)) < _FEWEST_MIDTONES:
+        return None
+    detail = grey - cv2.medianBlur(grey, 5).astype(np.float32)
+    cubes = detail**3
+    marks, _ = cv2.connectedComponents((np.abs(detail) > 0.25 * np.abs(detail).max()).view(np.uint8))
+    return (
+        bool(cubes.sum() > 0)
+        if marks > _MANY_MARKS and abs(cubes.sum()) > 0.7 * np.abs(cubes).sum()
+        else None
+    )
 
 
 def _is_shading(grey: Image, light: Image) -> bool:

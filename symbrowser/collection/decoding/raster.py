@@ -10,7 +10,7 @@ from PIL import Image as Pillow
 from symbrowser.collection.decoding.ink import FAINT, contrast, dark_on_light, to_bytes
 from symbrowser.collection.decoding.pillow_access import opened_picture, our_pixel_limit
 from symbrowser.collection.limits import check_pages
-from symbrowser.core.arrays import Image
+from symbrowser.core.arrays import Array, Image
 from symbrowser.core.errors import ImageError
 from symbrowser.core.files import EXPORT_MARK, OWN_EXPORT
 
@@ -32,6 +32,15 @@ def decode(stream: IO[bytes], page: int) -> Image:
         planes = _planes(picture)
         picture.close()
     return dark_on_light(*planes)
+
+
+def colours(stream: IO[bytes], page: int) -> Array:
+    with opened_picture(stream, page) as picture:
+        if picture.mode in ("RGB", "CMYK", "YCbCr", "P", "L") and not picture.has_transparency_data:
+            return np.asarray(ImageOps.exif_transpose(picture).convert("RGB"))
+    # Deep grey has no colour, and ink on transparency has no paper to be shown on.
+    stream.seek(0)
+    return np.repeat(decode(stream, page)[..., None], 3, axis=2)
 
 
 def from_picture(picture: Pillow.Image) -> Image:

@@ -10,7 +10,7 @@ from defusedxml.ElementTree import fromstring
 from symbrowser.collection.decoding import raster
 from symbrowser.collection.decoding.pdf import SMALLEST_SIDE, VECTOR_DPI
 from symbrowser.collection.limits import MAX_XML_BYTES, check_pixels
-from symbrowser.core.arrays import Image
+from symbrowser.core.arrays import Array, Image
 from symbrowser.core.errors import ImageError
 
 _CSS_DPI = 96
@@ -23,6 +23,14 @@ def measure(stream: IO[bytes], page: int) -> tuple[int, int]:
 
 
 def decode(stream: IO[bytes], page: int) -> Image:
+    return raster.decode(_rendered(stream), 0)
+
+
+def colours(stream: IO[bytes], page: int) -> Array:
+    return raster.colours(_rendered(stream), 0)
+
+
+def _rendered(stream: IO[bytes]) -> IO[bytes]:
     import resvg_py
 
     root = _parse(stream)
@@ -37,7 +45,7 @@ def decode(stream: IO[bytes], page: int) -> Image:
         skip_system_fonts=not lettered,
         **(_fallback_font() if lettered else {}),
     )
-    return raster.decode(io.BytesIO(png), 0)
+    return io.BytesIO(png)
 
 
 def _parse(stream: IO[bytes]) -> Element:

@@ -11,6 +11,7 @@ from symbrowser.gui.browse.counts import CountsPanel
 from symbrowser.gui.browse.page_bars import PageBars
 from symbrowser.gui.browse.page_canvas import PageBox, PageCanvas
 from symbrowser.gui.search.controller import SearchController
+from symbrowser.gui.search.hit_cards import line_caption
 from symbrowser.gui.theme import theme
 from symbrowser.gui.widgets.controls import (
     STRETCH,
@@ -81,6 +82,8 @@ class PagePanel(Panel):
         self.chooser.activated.connect(self._cursor.turn_to)
         self.bars.chosen.connect(self._cursor.turn_to)
         self.canvas.boxed.connect(self._take_box)
+        self.canvas.adjusted.connect(controller.adjust_box)
+        self.canvas.text_at = self._text_at
         self.canvas.pointed.connect(self._pick)
         self._session.collection_changed.connect(self._follow_searcher)
         self._session.searcher_changed.connect(self._follow_searcher)
@@ -189,6 +192,13 @@ class PagePanel(Panel):
             self._controller.add_by_hand(page, box)
         else:
             self._controller.ask_box(page, box, add=bool(modifiers & Qt.KeyboardModifier.ControlModifier))
+
+    def _text_at(self, x: int, y: int) -> str:
+        pages = self._pages
+        if pages is None or self._shown is None or pages.kind != "words":
+            return ""
+        reach = max(pages.store.size(self._shown)) // 150 + 1
+        return line_caption(pages.context(self._shown, Box(x - reach, y - reach, 2 * reach, 2 * reach)))
 
     def _pick(self, x: int, y: int) -> None:
         for hit in self._visible_hits():

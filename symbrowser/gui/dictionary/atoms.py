@@ -49,6 +49,7 @@ class AtomsPanel(Panel):
         self._show(None, NO_DICTIONARY if self._session.searcher and not self._session.ranker else waiting)
         if index:
             none = "This method compares images directly, so it has no dictionary."
+            none = "The letters appear here once the reader has adapted." if index.is_provisional else none
             self._worker.start(lambda _: index.matcher.atoms(), lambda atoms: self._show(atoms, none))
 
     def _show(self, atoms: Atoms | None, otherwise: str = "") -> None:
@@ -70,18 +71,19 @@ class AtomsPanel(Panel):
 
     def _announce(self, number: int) -> None:
         if self.atoms:
-            self.chosen.emit(int(self._order[number]), f"{self.atoms.noun} {self._order[number]}")
+            self.chosen.emit(int(self._order[number]), self.atoms.name_of(self._order[number]))
 
     def _card(self, number: int) -> Card:
         assert self.atoms is not None
         atoms, atom = self.atoms, int(self._order[number])
         users = counted(int(atoms.usage[atom]), "item")
         idf = "" if atoms.idf is None else f"idf {atoms.idf[atom]:.2f}"
-        tip = f"{atoms.noun} {atom}, used by {users}" + (
+        tip = f"{atoms.name_of(atom)}, used by {users}" + (
             f"\nRarity ({idf}): rare ones weigh more" if idf else ""
         )
         title = users if atoms.usage[atom] < 1000 else f"{atoms.usage[atom]:,}"  # for want of room
-        return Card(partial(_picture, atoms, atom), title=title, subtitle=idf or f"no. {atom}", tip=tip)
+        subtitle = atoms.names[atom] if atoms.names else idf or f"no. {atom}"
+        return Card(partial(_picture, atoms, atom), title=title, subtitle=subtitle, tip=tip)
 
 
 def _picture(atoms: Atoms, atom: int, size: QSize) -> QPixmap:

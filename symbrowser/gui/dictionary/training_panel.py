@@ -1,7 +1,8 @@
 """Training, enriching, saving and loading the dictionary, and the method's parameters."""
 
-from PySide6.QtWidgets import QScrollArea, QSpinBox
+from PySide6.QtWidgets import QMenu, QScrollArea, QSpinBox, QWidget
 
+from symbrowser.collection.model import LINES
 from symbrowser.core.files import DICTIONARY_SUFFIX
 from symbrowser.gui.dictionary.atoms import NO_DICTIONARY
 from symbrowser.gui.session import Session
@@ -35,6 +36,11 @@ class TrainingPanel(Panel):
         )
         self._enrich = button("Enrich", session.enrich_dictionary, "plus")
         self._enrich.setToolTip("Keep what the dictionary knows, and add this collection's shapes.")
+        self._teach = button("Teach", lambda: None, "pen")
+        self._teach.setToolTip("Let the reader learn this hand or alphabet from words whose text you know.")
+        self._teach.setMenu(menu := QMenu(self._teach))
+        menu.addAction("From accepted hits and names", lambda: self.teach(transcriptions=False))
+        menu.addAction("From those and the transcriptions", lambda: self.teach(transcriptions=True))
         self._save, self._load = button("Save…", self.save, "save"), button("Load…", self.load, "folder")
         self.convergence = Convergence(session)
         self.convergence.setFixedHeight(220)
@@ -47,7 +53,7 @@ class TrainingPanel(Panel):
         )
         content = column(
             self._origin,
-            row(self.train_button, self._enrich),
+            row(self.train_button, self._enrich, self._teach),
             row(self._save, self._load),
             self.parameters,
             self.convergence,
@@ -70,8 +76,11 @@ class TrainingPanel(Panel):
         disable_because(self._apply, reason)
         if index and not index.method.training_images:
             reason = "This method has no dictionary."
-        for each in (self.train_button, self._enrich, self._save):
-            disable_because(each, reason)
+        disable_because(self.train_button, reason)
+        unlearned = "The reader has not adapted yet." if index and index.is_provisional else None
+        for each in (self._enrich, self._save):
+            disable_because(each, reason or unlearned)
+        self._teach.setVisible(bool(index and index.method.teachable))
         self.convergence.setVisible(not self._session.searcher or not reason)
         self.parameters.setVisible(index is not None)
         self._origin.setText(reason or "")
@@ -81,17 +90,17 @@ class TrainingPanel(Panel):
             self.seed.setValue(setup.seed)
         if index and setup and not reason:
             source = "Loaded or enriched, and learned" if setup.dictionary else "Learned"
-            self._origin.setText(
-                f"{source} from {counted(index.dictionary.images, 'image')}, without labels."
-            )
+            images = counted(index.dictionary.images, "line" if index.collection.cut == LINES else "image")
+            learned = "" if index.is_provisional else f"{source} from {images}. "
+            self._origin.setText(learned + (index.matcher.state() or "It has seen no labels."))
 
     def train(self) -> None:
-        if self._usable():
+        if self._usable(self.train_button):
             self._session.build(self._setup(), retrain=True)
 
     def save(self) -> None:
         index = self._session.ranker
-        if index and self._usable():
+        if index and self._usable(self._save):
             formats = {DICTIONARY_SUFFIX: "Dictionary"}
             self._session.exporter.offer(
                 self,
@@ -102,18 +111,22 @@ class TrainingPanel(Panel):
             )
 
     def enrich(self) -> None:
-        if self._usable():
+        if self._usable(self._enrich):
             self._session.enrich_dictionary()
+
+    def teach(self, *, transcriptions: bool) -> None:
+        if self._usable(self.train_button):
+            self._session.teach(transcriptions=transcriptions)
 
     def load(self) -> None:
         if path := choose_file(self, "Load a dictionary", f"Dictionaries (*{DICTIONARY_SUFFIX})"):
             self._session.load_dictionary(path)
 
-    def _usable(self) -> bool:
+    def _usable(self, control: QWidget) -> bool:
         """The menu reaches these actions too, and then has to be told why not."""
-        if not self.train_button.isEnabled():
-            self._session.tell(self.train_button.toolTip())
-        return self.train_button.isEnabled()
+        if not control.isEnabled():
+            self._session.tell(control.toolTip())
+        return control.isEnabled()
 
     @property
     def _method(self) -> str | None:

@@ -9,6 +9,7 @@ from symbrowser.core import exhibits
 from symbrowser.gui.exhibits.base import ExhibitView
 from symbrowser.gui.exhibits.charts import CurvesView, HeatMapView
 from symbrowser.gui.exhibits.images import OverlayView, PictureView
+from symbrowser.gui.exhibits.letters import LettersView
 from symbrowser.gui.exhibits.pairs import AlignmentView, CorrespondencesView
 from symbrowser.gui.exhibits.point_views import InterestPointsView
 from symbrowser.gui.exhibits.word_views import SlidingWindowView, StatesView
@@ -23,6 +24,7 @@ VIEWS: dict[type[exhibits.Exhibit], type[ExhibitView[Any]]] = {
     exhibits.Correspondences: CorrespondencesView,
     exhibits.SlidingWindow: SlidingWindowView,
     exhibits.States: StatesView,
+    exhibits.Letters: LettersView,
     exhibits.Alignment: AlignmentView,
 }
 

@@ -14,7 +14,6 @@ from symbrowser.evaluation.judgement import Judgement, judge_cutouts, judge_page
 from symbrowser.export.hits import Results
 from symbrowser.search.candidates import Candidates
 from symbrowser.search.counting import questions_of
-from symbrowser.search.cutouts import pictures_of
 from symbrowser.search.model import Region, Remark, Search, query_image
 from symbrowser.search.review import Review
 from symbrowser.search.searcher import Searcher
@@ -94,10 +93,10 @@ class Answer:
         """Return what to export: the list of cut-outs or, on pages, what is boxed and what is doubtful."""
         review, searcher = self.review, self.request.searcher
         hits = review.reportable() if searcher.holds_pages else review.hits(self.listed(top))
-        name = review.search.name or review.search.text or review.search.title
+        name = review.search.title
         hits = [hit._replace(name=hit.name or name) for hit in hits]
         right = {hit.rank: self.is_right(hit.rank - 1) for hit in hits[:_VOTING_DEPTH]}
-        return Results(searcher, hits, questions_of([(review, hits)]), self.pictures[0], right)
+        return Results(searcher, hits, questions_of([(review, hits)]), self.pictures[0], right, [name])
 
 
 def find_answers(request: Request, known: Candidates | None, progress: Progress) -> Iterator[Answer]:
@@ -127,5 +126,5 @@ def answer_to(
         guess = likeliest_class(
             request.names.get(int(page_ids[at])) or searcher.items[at].label for at in nearest if at != own
         )
-    pictures = pictures_of(request.degraded.query)
+    pictures = searcher.pictures(request.degraded.query)
     return Answer(request, found, complete, review, pictures, own, judgement, guess, seconds)

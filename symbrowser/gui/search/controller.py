@@ -12,8 +12,9 @@ from PySide6.QtGui import QUndoStack
 from symbrowser.core.arrays import Image
 from symbrowser.core.digests import pixel_digest
 from symbrowser.core.errors import ImageError, SymbrowserError
-from symbrowser.core.geometry import Box
+from symbrowser.core.geometry import Box, same_box
 from symbrowser.core.item import Item
+from symbrowser.core.patterns import listed, terms_of
 from symbrowser.gui.search.answer import Answer, Request
 from symbrowser.gui.search.cursor import Cursor
 from symbrowser.gui.search.finder import Finder
@@ -25,10 +26,12 @@ from symbrowser.project.project import Project
 from symbrowser.project.rows import Bookmark
 from symbrowser.search.model import Example, Region, Search
 from symbrowser.search.pages import PageSearcher
+from symbrowser.search.review import Status
 from symbrowser.synthesis.degradation import Degradation
 
 _RECENT_FINDINGS = 8
 _BOOKMARK_MS = 400
+_VERDICT_NAMES = {True: "accepting a hit", False: "rejecting a hit", None: "withdrawing a verdict"}
 _WORTH_SAVING = frozenset({"name", "note", "threshold"})
 """A search is saved with its first verdict or any of these. Trying an example or a switch is not yet work."""
 
@@ -116,8 +119,24 @@ class SearchController(QObject):
             self._ask(lambda: Search((load(),)), file)
 
     def ask_text(self, text: str) -> None:
-        if text := text.strip():
-            self._ask(lambda: Search(text=text))
+        """Search for a word or, given a list, make each entry a search of the legend."""
+        try:
+            words = listed(text) if text.strip() and terms_of(text) else []
+        except SymbrowserError as error:
+            self.session.tell(str(error))
+            return
+        if len(words) > 1 and self.session.project:
+            searches = [self.project.resume(Search(text=word)) for word in words]
+            new = [search for search in searches if not self.project.is_saved(search)]
+            self._push(
+                "adding a list of words", partial(self.project.add, *new), partial(self.project.remove, *new)
+            )
+            self.open(searches[0])
+            self.session.tell(
+                f"The {len(words):,} words are under Searches. Count the legend (Ctrl+K) to find them all."
+            )
+        elif words:
+            self._ask(lambda: Search(text=text.strip()))
 
     def open(self, search: Search | None) -> None:
         if not (search and self.search and search.id == self.search.id):
@@ -181,7 +200,7 @@ class SearchController(QObject):
             verdict = None if search.verdicts.get(region) is accepted else accepted
             if number == self.cursor.number and verdict is not None:
                 self.cursor.move_on({*search.verdicts, region})
-            self._judge(search, region, verdict)
+            self._judge(search, {region: verdict}, _VERDICT_NAMES[verdict])
 
     def add_by_hand(self, position: int, box: Box) -> None:
         answer, search = self.answer, self.search
@@ -192,7 +211,20 @@ class SearchController(QObject):
         if (number := answer.review.number_of(region, position)) is not None:
             region = answer.review.hit(number).region
         if not search.verdicts.get(region):
-            self._judge(search, region, True)
+            self._judge(search, {region: True}, _VERDICT_NAMES[True])
+
+    def adjust_box(self, box: Box) -> None:
+        """Give the selected hit another box, which also accepts it."""
+        hit, search = self.cursor.hit, self.search
+        if hit and hit.box and search and box != hit.box:
+            # A symbol's box that has moved far is another place, and the old one would be counted too.
+            left = (
+                self.session.kind == "symbols"
+                and hit.status is not Status.ADDED
+                and same_box(box, [hit.box]) is None
+            )
+            self.cursor.awaited = moved = hit.region._replace(box=box)
+            self._judge(search, {hit.region: False if left else None, moved: True}, "adjusting a box")
 
     def remark(self, region: Region, field: str, text: str) -> None:
         """Give one hit a 'name' or a 'note'."""
@@ -264,12 +296,12 @@ class SearchController(QObject):
         if self.search and not any(example.digest == other.digest for other in self.search.examples):
             self.edit("adding an example", examples=(*self.search.examples, example))
 
-    def _judge(self, search: Search, region: Region, verdict: bool | None) -> None:
-        def apply(value: bool | None) -> None:
-            self.open(self.project.judge(self._current(search), {region: value}))  # undo shows what it undid
+    def _judge(self, search: Search, verdicts: Mapping[Region, bool | None], text: str) -> None:
+        def apply(values: Mapping[Region, bool | None]) -> None:
+            self.open(self.project.judge(self._current(search), values))  # undo shows what it undid
 
-        text = {True: "accepting a hit", False: "rejecting a hit", None: "withdrawing a verdict"}[verdict]
-        self._push(text, partial(apply, verdict), partial(apply, search.verdicts.get(region)))
+        before = {region: search.verdicts.get(region) for region in verdicts}
+        self._push(text, partial(apply, verdicts), partial(apply, before))
 
     def _update(self, search: Search, fields: Mapping[str, Any]) -> None:
         search = self._current(search)
@@ -348,6 +380,9 @@ class SearchController(QObject):
     def _follow_searcher(self) -> None:
         searcher, search = self.session.searcher, self.search
         assert searcher is not None
+        if self.answer:  # another searcher takes over, and the user stays where they are
+            self._keep_place()
+            self.cursor.awaited = self.cursor.chosen_region
         stopped_on = searcher.manifest.positions_of(self.project.bookmark.page_id or 0)
         self.cursor.page = stopped_on[0] if stopped_on and searcher.holds_pages else 0
         self.cursor.turned.emit()

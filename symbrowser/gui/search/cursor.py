@@ -22,11 +22,17 @@ class Cursor(QObject):
         """A position among the searcher's items."""
         self.awaited: Region | None = None
         """The hit to select once it is found: where the user stopped last time."""
+        self.in_page_order = False
+        """Whether a verdict moves on to the next hit on the pages, as opposed to the next best."""
         self._answer: Answer | None = None
         self._chosen = False
         """Whether the user has picked the hit, which then stays selected as more come in."""
         self._passed: Array | None = None
         """After a verdict, the rows up to the judged one. The next is the best that is not among them."""
+
+    @property
+    def chosen_region(self) -> Region | None:
+        return self.hit.region if self._chosen and self.hit else None
 
     def turn_to(self, page: int) -> None:
         if page != self.page:
@@ -39,7 +45,11 @@ class Cursor(QObject):
 
     def move_on(self, judged: set[Region]) -> None:
         """Go to the next hit that has no verdict, and again once the verdict has changed the ranking."""
-        if answer := self._answer:
+        if (answer := self._answer) and self.in_page_order:
+            listed = answer.review.in_page_order(answer.review.marked()).tolist()
+            later = listed[listed.index(self.number) + 1 :] if self.number in listed else listed
+            self.select(next((it for it in later if answer.review.hit(it).region not in judged), self.number))
+        elif answer:
             self._chosen, self._passed = True, answer.review.order[: self.number + 1]
             self._move_to(self._next_open(answer, judged))
 

@@ -8,11 +8,13 @@ from PySide6.QtWidgets import QComboBox, QMenu, QStackedWidget, QWidget
 
 from symbrowser.core.arrays import Array
 from symbrowser.core.item import Item
+from symbrowser.gui.search.answer import Answer
 from symbrowser.gui.search.controller import SearchController
+from symbrowser.gui.search.hit_cards import LINE_ASPECT, hit_card
 from symbrowser.gui.search.threshold import ThresholdSlider
 from symbrowser.gui.search.waiting import Waiting
 from symbrowser.gui.theme import icon
-from symbrowser.gui.widgets.card import Card, page_caption, short_name
+from symbrowser.gui.widgets.card import Card
 from symbrowser.gui.widgets.card_grid import CardGrid
 from symbrowser.gui.widgets.controls import (
     ElidedLabel,
@@ -25,20 +27,11 @@ from symbrowser.gui.widgets.controls import (
     tool,
 )
 from symbrowser.gui.widgets.dialogs import ask_text
-from symbrowser.search.review import Status
 
 _ALL = 1 << 30
 _LENGTHS = {"Best 20": 20, "Best 200": 200, "Best 2,000": 2000, "All": _ALL}
-_STATUSES = {
-    Status.AUTOMATIC: "Counted: it reaches the threshold",
-    Status.ACCEPTED: "Counted: you accepted it",
-    Status.ADDED: "Counted: you added it",
-    Status.NAMED: "Counted: you gave it this name",
-    Status.BELOW_THRESHOLD: "Not counted: it is below the threshold",
-    Status.IN_LEGEND: "Not counted: it is in the sheet's legend",
-    Status.REJECTED: "Not counted: you rejected it",
-    Status.OTHER_NAME: "Not counted here: you gave it another name",
-}
+_ARRANGEMENTS = ("Words", "Lines", "Page order")
+_WORDS, _LINES, _PAGE_ORDER = range(3)
 
 
 class HitList(Panel):
@@ -69,6 +62,12 @@ class HitList(Panel):
         self.length = tipped(QComboBox(), "How many hits to list, besides those that count")
         self.length.addItems(list(_LENGTHS))
         self.length.setCurrentIndex(1)
+        self.arrangement = tipped(
+            QComboBox(),
+            "Show the words, the best first; the same in their lines; or those that count, in page order",
+        )
+        self.arrangement.addItems(_ARRANGEMENTS)
+        self.arrangement.setCurrentIndex(_LINES)
         self._context = tool("search", "See the selected hit in its context, and come back (Space)", context)
         self._on_hit = (
             tool(
@@ -87,11 +86,13 @@ class HitList(Panel):
         self._export = tool("export", "Export the hits… (Ctrl+E)", export)
         tools = row(*self._on_hit, self._export, self.map_switch, gap=0)
         heading = row(label("Hits", "heading"), (self.summary, 1), tools, self.length)
-        self.fill(heading, self.threshold, self.warning, (self._stack, 1))
+        self.fill(heading, row((self.threshold, 1), self.arrangement), self.warning, (self._stack, 1))
 
         self.map_switch.toggled.connect(self._choose_page)
         self.length.currentIndexChanged.connect(self._follow_answer)
         self.length.currentIndexChanged.connect(self._follow_cursor)
+        for follow in (self._follow_setup, self._follow_answer, self._follow_cursor):
+            self.arrangement.currentIndexChanged.connect(follow)
         self.grid.picked.connect(lambda slot: controller.cursor.select(int(self.numbers[slot])))
         self.grid.judged.connect(lambda slot, accepted: controller.judge(int(self.numbers[slot]), accepted))
         self.grid.opened.connect(lambda slot: controller.ask_item(self._picture(slot)))
@@ -106,6 +107,11 @@ class HitList(Panel):
     @property
     def top(self) -> int:
         return _ALL if self._session.holds_pages else _LENGTHS[self.length.currentText()]
+
+    @property
+    def _arrangement(self) -> int:
+        written = self._session.holds_pages and self._session.kind == "words"
+        return self.arrangement.currentIndex() if written else _WORDS
 
     def remark(self, field: str) -> None:
         """Ask for the selected hit's 'name' or 'note'."""
@@ -123,8 +129,8 @@ class HitList(Panel):
         self.grid.mark(self._slot_of(number))
 
     def _slot_of(self, number: int) -> int:
-        slot = int(np.searchsorted(self.numbers, number))
-        return slot if slot < len(self.numbers) and self.numbers[slot] == number else -1
+        slots = np.flatnonzero(self.numbers == number)
+        return int(slots[0]) if len(slots) else -1
 
     def _follow_setup(self) -> None:
         pages = self._session.holds_pages
@@ -132,6 +138,9 @@ class HitList(Panel):
         self._context.setVisible(pages)
         for widget in (self.map_switch, self.length):
             widget.setHidden(pages)
+        self.arrangement.setVisible(pages and self._session.kind == "words")
+        self.grid.set_row_aspect(None if self._arrangement == _WORDS else LINE_ASPECT)
+        self._controller.cursor.in_page_order = self._arrangement == _PAGE_ORDER
 
     def _follow_answer(self) -> None:
         answer = self._controller.answer
@@ -140,6 +149,8 @@ class HitList(Panel):
         if answer:
             rows = answer.review.order[self.numbers]
             scores = answer.review.scores[rows[~np.isin(rows, list(answer.review.judged))]]
+        if answer and self._arrangement == _PAGE_ORDER:
+            self.numbers = answer.review.in_page_order(answer.review.marked())
         self.threshold.show_scores(scores)
         self._choose_page()
         self._describe()
@@ -167,7 +178,8 @@ class HitList(Panel):
         elif controller.search and self._session.searcher:
             empty = "The search was stopped."
         elif self._session.holds_pages:
-            empty = "Drag a box on the page, and everything like it is listed here."
+            way = "Type a word or drag" if self._session.kind == "words" else "Drag"
+            empty = f"{way} a box on the page, and everything like it is listed here."
         else:
             empty = "Click an image, or drop, paste or draw one, to see its closest matches."
         self.grid.show_cards(len(self.numbers), self._card, empty)
@@ -176,6 +188,10 @@ class HitList(Panel):
         warning = (
             "The search was stopped before the last page." if stopped else answer and answer.review.warning
         )
+        if answer and answer.complete and not warning and _is_not_found(answer):
+            warning = f"“{answer.review.search.text}” was not found." + " These come nearest." * bool(
+                len(self.numbers)
+            )
         self.warning.setText(warning or "")
         self.warning.setVisible(bool(warning))
         disable_because(
@@ -201,34 +217,9 @@ class HitList(Panel):
         return answer.request.searcher.picture(hit.position, hit.box)
 
     def _card(self, slot: int) -> Card:
-        answer, search, number = self._controller.answer, self._controller.search, int(self.numbers[slot])
-        assert answer is not None
-        hit, right = answer.review.hit(number), answer.is_right(number)
-        label_, remark = None if hit.box else hit.item.label, answer.review.remark_on(number)[1]
-        name = remark.name or (None if hit.box else answer.request.names.get(hit.region.page_id))
-        facts = (
-            f"{hit.page} at {hit.box.x}, {hit.box.y}" if hit.box else hit.page,
-            label_ and f"Class: {label_}",
-            name and f"Your name for it: {name}",
-            remark.note and f"Your note: {remark.note}",
-            _STATUSES[hit.status],
-            {True: "Right, by the labels", False: "Wrong, by the labels", None: ""}[right],
-            "Double-click to search with it",
-        )
-        apart = hit.status.value if hit.status in (Status.IN_LEGEND, Status.ADDED) else ""
-        caption = page_caption(hit.page, hit.position) if hit.box else short_name(hit.page, label_)
-        is_current = search is not None and search.id == answer.request.search.id
-        return Card(
-            self._picture(slot),
-            title=f"{hit.rank:,}",
-            detail="" if hit.status is Status.ADDED else f"{hit.score:.{2 if hit.box else 3}f}",
-            subtitle=f"“{name}”" if name else apart or caption,
-            right=right,
-            verdict=search.verdicts.get(hit.region) if search and is_current else hit.verdict,
-            pale=not hit.counted,
-            noted=bool(remark.note),
-            tip="\n".join(filter(None, facts)),
-        )
+        assert self._controller.answer is not None
+        number, in_line = int(self.numbers[slot]), self._arrangement != _WORDS
+        return hit_card(self._controller.answer, number, self._controller.search, in_line=in_line)
 
     def _offer_menu(self, at: QPoint) -> None:
         slot = self.grid.number_at(at)
@@ -239,6 +230,10 @@ class HitList(Panel):
             menu.addAction(icon("tag"), "Name this hit…", lambda: self.remark("name"))
             menu.addAction(icon("note"), "Note on this hit…", lambda: self.remark("note"))
             menu.popup(self.grid.viewport().mapToGlobal(at))
+
+
+def _is_not_found(answer: Answer) -> bool:
+    return bool(answer.review.search.text) and not answer.review.counts.any()
 
 
 def item_menu(controller: SearchController, item: Item, parent: QWidget) -> QMenu:

@@ -31,6 +31,10 @@ from symbrowser.gui.widgets.dialogs import choose_file
 from symbrowser.gui.widgets.sketch import SketchPad, Tool
 from symbrowser.synthesis.degradation import Degradation
 
+_TYPING_HELP = """A word or a phrase; letter case and accents do not matter.
+recruit*  or  *ment  finds parts of words.
+"Paris", in quotes, finds that very spelling.
+A pasted list makes a search of each entry."""
 _PAD_HEIGHTS = (150, 240)
 _TYPING_PAUSE_MS = 800
 """A name is saved without Enter, once the typing has paused for this long."""
@@ -53,7 +57,8 @@ class QueryPanel(Panel):
         self.pad.setAccessibleName("Query")
         self.name, self.guess = QLineEdit(), ElidedLabel()
         self.name.setAccessibleName("Name of the search")
-        self.word = QLineEdit(placeholderText="Type a word and press Enter", clearButtonEnabled=True)
+        self.word = QLineEdit(placeholderText="Type a word", clearButtonEnabled=True)
+        self.word.setToolTip(_TYPING_HELP)
         self.fonts = tool("font", "Fonts that typed words are also rendered in")
         self.fonts.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         self.fonts.setMenu(QMenu(self.fonts))
@@ -130,7 +135,10 @@ class QueryPanel(Panel):
         self._size_pad()
 
     def _take_name(self) -> None:
-        self._controller.edit("naming a search", name=self.name.text().strip())
+        search = self._controller.search
+        self._controller.edit(
+            "naming a search", name=self.name.text().strip() or (search.text if search else "")
+        )
 
     def _toggle(self, chosen: Tool) -> None:
         self.use_tool(None if self.pad.tool == chosen else chosen)
@@ -195,9 +203,10 @@ class QueryPanel(Panel):
         typed, resting = bool(search and not examples), controller.degradation == Degradation()
         self._example = min(self._example, max(len(examples) - 1, 0))
         if not (self.name.hasFocus() and self.name.isModified()):  # no other change may eat the typing
-            self.name.setText(search.name if search else "")
+            self.name.setText(search.name if search and search.name != search.text else "")
         invitation = "Name it, to count it (F2)"
         title = search.title if search and not search.name and not self._session.holds_pages else ""
+        invitation = "Another name for it (F2)" if search and search.text else invitation
         self.name.setPlaceholderText(f"{title}  ·  {invitation}" if title else invitation)
         disable_because(self.name, None if search else "Search for something first.")
         self.sliders.setHidden(typed or self._session.holds_pages)

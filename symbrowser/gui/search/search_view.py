@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from symbrowser.export.hits import Results, export_results, formats_for, save_labels
+from symbrowser.export.hits import Results, export_results, save_labels
 from symbrowser.gui.browse.counts import CountsPanel
 from symbrowser.gui.browse.gallery import GalleryPanel
 from symbrowser.gui.browse.map import MapCanvas
@@ -76,19 +76,28 @@ class SearchView(View):
         else:
             self.hits.map_switch.toggle()
 
+    def adjust_box(self) -> None:
+        if self.page.canvas.current:
+            self.page.canvas.start_adjusting()
+        else:
+            self.session.tell("Select a hit on a page first.")
+
     def results(self) -> Results | None:
         """Return the hits on screen, or the legend's if the counts are; None until they are complete."""
         searcher, counts, answer = self.session.searcher, self.counts.counts, self.controller.answer
         if self.saved.counter.isChecked():
-            return Results(searcher, counts.hits, counts.questions) if searcher and counts else None
+            return (
+                Results(searcher, counts.hits, counts.questions, names=counts.names)
+                if searcher and counts
+                else None
+            )
         return answer.results(self.hits.top) if answer and answer.complete else None
 
     def export(self) -> None:
         if (results := self.results()) is None:
             super().export()
             return
-        formats = formats_for(pages=results.searcher.holds_pages, figure=results.query is not None)
-        titles = {suffix: each.title for suffix, each in formats.items()}
+        titles = {suffix: each.title for suffix, each in results.formats.items()}
         self.session.exporter.offer(
             self, "Export the hits", "hits", titles, lambda path, job: export_results(path, results, job)
         )

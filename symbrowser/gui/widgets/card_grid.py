@@ -43,6 +43,7 @@ class CardGrid(QListView):
         self.marked = -1
         self.card_at: Callable[[int], Card] = [Card(lambda _: QPixmap())].__getitem__
         self._size, self._aspect = size, 1.0
+        self._row_aspect: float | None = None
         self._empty_text = ""
         # A model written in Python would be called for every row at each layout, and stall on 100,000.
         self._rows = QStringListModel(self)
@@ -104,12 +105,19 @@ class CardGrid(QListView):
             self.scrollTo(self._rows.index(number))
         self.redraw()
 
+    def set_row_aspect(self, aspect: float | None) -> None:
+        """Give each card a whole row, for pictures of this width over height; None goes back to a grid."""
+        self._row_aspect = aspect
+        self.set_card_size()
+
     def set_card_size(self, pixels: int | None = None, aspect: float | None = None) -> None:
         """Set the pictures' rough size, and their width over their height."""
         self._size, self._aspect = pixels or self._size, aspect or self._aspect
         room = max(self.viewport().width() - 1, 1)
         width = room // max(1, round(room / (self._size * self._aspect**0.6 + 2 * INSET)))
         picture_height = round(self._size / self._aspect**0.4)
+        if self._row_aspect:
+            width, picture_height = room, min(round(room / self._row_aspect), self._size)
         height = picture_height + self.lines * self.fontMetrics().height() + 2 * INSET
         if QSize(width, height) != self.gridSize():
             self.setGridSize(QSize(width, height))

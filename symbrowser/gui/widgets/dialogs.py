@@ -6,6 +6,7 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QInputDialog, QMessageBox, QWidget
 
+from symbrowser.core.files import ending_of
 from symbrowser.gui.preferences import preferences
 
 IMAGE_FILES = "Images (*.png *.jpg *.jpeg *.tif *.tiff *.bmp *.gif *.p?m *.webp *.jp2 *.svg *.pdf)"
@@ -26,9 +27,17 @@ def choose_target(parent: QWidget, title: str, name: str, formats: Mapping[str, 
     filters = {f"{description} (*{suffix})": suffix for suffix, description in formats.items()}
     typed, chosen = QFileDialog.getSaveFileName(parent, title, str(_last_folder() / name), ";;".join(filters))
     path = _remembered(typed)
-    if path is None or path.suffix.lower() in formats:
+    ending = filters.get(chosen, next(iter(formats)))
+    if (
+        path
+        and ending_of(path, formats) != ending
+        and ending.count(".") > 1
+        and ending.endswith(path.suffix.lower())
+    ):
+        path = path.with_suffix("")  # 'words.zip', with '.page.zip' chosen
+    elif path is None or ending_of(path, formats):
         return path
-    path = path.with_name(path.name + filters.get(chosen, next(iter(formats))))
+    path = path.with_name(path.name + ending)
     # The dialog has only checked the name as typed.
     if (
         path.exists()

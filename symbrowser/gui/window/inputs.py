@@ -43,6 +43,8 @@ class Inputs:
         content = QGuiApplication.clipboard().mimeData()
         if content and self.accepts(content):
             self.take(content)
+        elif content and (text := content.text()).strip() and self._session.kind == "words":
+            self._views.in_search(lambda view: view.controller.ask_text(text))
         else:
             self._session.tell(
                 "The clipboard holds no image. Copy one, then paste it here to search with it."

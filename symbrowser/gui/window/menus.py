@@ -131,6 +131,7 @@ class Menus:
         self._add(
             menu, "Note on the selected hit…", search(lambda view: view.hits.remark("note")), "Shift+F3"
         )
+        self._add(menu, "Adjust the selected hit's box", search(lambda view: view.adjust_box()), "F4")
         self._add(menu, "Count the legend", search(lambda view: view.saved.counter.click()), "Ctrl+K")
         menu.addSeparator()
         self._add(menu, "Cancel", window.escape, "Esc", anytime=True)
@@ -139,6 +140,16 @@ class Menus:
         dictionary = self._in_dictionary
         self._add(menu, "Train", dictionary(lambda view: view.training.train()), "Ctrl+T")
         self._add(menu, "Enrich with this collection", dictionary(lambda view: view.training.enrich()))
+        self._add(
+            menu,
+            "Teach from accepted hits and names",
+            dictionary(lambda view: view.training.teach(transcriptions=False)),
+        )
+        self._add(
+            menu,
+            "Teach from the transcriptions too",
+            dictionary(lambda view: view.training.teach(transcriptions=True)),
+        )
         self._add(
             menu, "Parameters", dictionary(lambda view: view.training.parameters.set_open(True)), "Ctrl+,"
         )

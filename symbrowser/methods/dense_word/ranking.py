@@ -35,7 +35,9 @@ def direct_scores(versions: Sequence[Array], codes: Codes, shortlist: int) -> Ar
         items = best_first(scores, shortlist)
         words = codes["columns"].take(items)
         cosines = signatures @ codes["signatures"][items].T
-        each = [_similarities(version, words, row) for version, row in zip(versions, cosines, strict=True)]
+        each = [
+            aligned_similarities(version, words, row) for version, row in zip(versions, cosines, strict=True)
+        ]
         aligned = np.sort(each, axis=0)[-max(1, round(_AGREEING_SHARE * len(versions))) :].mean(axis=0)
         scores *= 0.99 * aligned.min()
         scores[items] = aligned
@@ -49,7 +51,7 @@ def similar_words(codes: Codes, count: int, progress: Progress) -> tuple[Array, 
 
     def align(span: slice) -> int:
         for item in range(span.start, span.stop):
-            scores[item] = _similarities(columns[item], columns.take(candidates[item]), scores[item])
+            scores[item] = aligned_similarities(columns[item], columns.take(candidates[item]), scores[item])
         return span.stop
 
     for done in parallel_map(align, spans(len(columns) if candidates.size else 0, 32)):
@@ -57,7 +59,7 @@ def similar_words(codes: Codes, count: int, progress: Progress) -> tuple[Array, 
     return nearest_first(candidates, scores, candidates.shape[1])
 
 
-def _similarities(query: Array, words: Ragged, cosines: Array) -> Array:
+def aligned_similarities(query: Array, words: Ragged, cosines: Array) -> Array:
     """Blend the likeness of the aligned columns with the signatures' `cosines`."""
     likeness = 1 - np.cbrt(mean_warping_costs(query, words, column_costs))
     return np.clip((1 - _SIGNATURE_SHARE) * likeness + _SIGNATURE_SHARE * cosines, _LOWEST, 1)

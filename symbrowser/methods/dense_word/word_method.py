@@ -1,4 +1,4 @@
-"""The default method for words: dense patches, a projection that ignores the hand, alignment and diffusion.
+"""Words by their shape: dense patches, a projection that ignores the hand, alignment and diffusion.
 
 `resources/help/dense-word.md` says what each stage adds.
 """
@@ -31,7 +31,9 @@ _CLEAR_RESPONSE = 110
 
 
 @dataclass(frozen=True)
-class DenseWord(Method[Word]):
+class ShapeParameters:
+    """Those of `DenseWord`, which the reader has too, since it contains one."""
+
     even_spacing: bool = parameter(
         True, "Even spacing", "Part cramped strokes and close wide gaps.", Stage.DESCRIBE
     )
@@ -61,6 +63,9 @@ class DenseWord(Method[Word]):
     )
     sizes: bool = parameter(True, "Other sizes", "Also try the query smaller and larger.", Stage.SEARCH)
 
+
+@dataclass(frozen=True)
+class DenseWord(ShapeParameters, Method[Word]):
     training_images = 1200
 
     def describe(self, image: Image) -> Word:

@@ -27,6 +27,7 @@ from symbrowser.indexing.cache.folders import folder_for
 from symbrowser.indexing.manifest import Manifest
 from symbrowser.indexing.page_store import from_png
 from symbrowser.project.migrations.decoder_1 import released_key, released_pixels
+from symbrowser.search.building import guess_page_kind
 from symbrowser.search.legends import page_positions
 from symbrowser.search.model import Example, Region, Search
 
@@ -73,8 +74,20 @@ def released_review(
         shared = len(searched[search] & pages)
         if on_pages[search] or source or 2 * shared > min(len(searched[search]), len(pages)):
             examples = (Example(from_png(np.frombuffer(png, np.uint8)), "", source, 0),) if png else ()
+            is_word = threshold is not None and (text or guess_page_kind(collection) == "words")
+            scale = (
+                "dense-word" if is_word else ""
+            )  # the release's default, whose scores are not the reader's
             searches.append(
-                Search(examples, text, name, threshold=threshold, verdicts=on_pages[search], id=search)
+                Search(
+                    examples,
+                    text,
+                    name,
+                    threshold=threshold,
+                    threshold_method=scale,
+                    verdicts=on_pages[search],
+                    id=search,
+                )
             )
     return searches, names
 

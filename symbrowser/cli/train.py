@@ -8,7 +8,7 @@ from symbrowser.cli.options import add_collection, add_method, collection_from
 from symbrowser.cli.output import TerminalProgress, report_skipped, tell
 from symbrowser.cli.workspace import setup_from
 from symbrowser.collection.kinds import holds_pages
-from symbrowser.collection.model import Collection
+from symbrowser.collection.model import LINES, Collection
 from symbrowser.core.progress import Progress
 from symbrowser.export.targets import check_target
 from symbrowser.indexing.build import train_dictionary
@@ -27,10 +27,11 @@ def run(arguments: Namespace) -> None:
     check_target(arguments.output, None, [arguments.collection])
     collection = collection_from(arguments)
     with TerminalProgress() as progress:
+        images = _lines_if_written_pages(collection, arguments, progress)
         dictionary = train_dictionary(
-            _lines_if_written_pages(collection, arguments, progress),
+            images,
             arguments.method,
-            kind=arguments.kind,
+            kind=arguments.kind if images is collection else "words",
             settings=dict(arguments.settings),
             start=arguments.dictionary,
             seed=arguments.seed or 0,
@@ -39,7 +40,8 @@ def run(arguments: Namespace) -> None:
         skipped = read_manifest(collection, progress).skipped
     report_skipped(skipped)
     dictionary.save(arguments.output)
-    tell(f"Saved {arguments.output}: {dictionary.method}, learned from {dictionary.images:,} images")
+    noun = "lines" if images.cut == LINES else "images"
+    tell(f"Saved {arguments.output}: {dictionary.method}, learned from {dictionary.images:,} {noun}")
 
 
 def _lines_if_written_pages(collection: Collection, arguments: Namespace, progress: Progress) -> Collection:

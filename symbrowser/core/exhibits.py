@@ -141,6 +141,8 @@ class Alignment(Exhibit):
     """(links, 2): x in the query and x in the hit."""
     costs: Array
     """(links,); lower is a better match."""
+    bad_cost: float = 0.0
+    """If the costs have a scale, that of a plain mismatch."""
 
 
 @dataclass(frozen=True)

@@ -61,7 +61,7 @@ def terms_of(text: str) -> list[Term]:
 
 def _entries(text: str) -> list[str]:
     entries = (" ".join(entry.split()) for entry in _ENTRY.findall(unicodedata.normalize("NFC", text)))
-    return list(dict.fromkeys(filter(None, entries)))
+    return list(dict.fromkeys(entry for entry in entries if entry.strip(_QUOTES + " ")))
 
 
 def _term(entry: str) -> Term:

@@ -1,6 +1,6 @@
 """From the reviews of a legend's entries to a table of counts, with one name for each place."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
@@ -66,7 +66,7 @@ def count_legend(
     """Search for every entry of a legend, and count.
 
     A place that several entries claim gets one name: the one that the user gave it or accepted, else the
-    best match, with a preference for the larger symbol.
+    best match, with a preference for the larger symbol. Typed words are counted each by itself.
 
     Args:
         index: From `index_pages` or `build_index`.
@@ -142,7 +142,13 @@ def _tabulate(searcher: Searcher, reviews: Sequence[Review], named: Sequence[Hit
     }
     named = [hit for hit in named if hit.region not in spoken_for]
     hits = [*(hit for _, own in listed for hit in own), *named]
-    counted, lost = _one_name_a_place([hit for hit in hits if hit.counted])
+    # A place can hold a typed word, a part of it and a phrase with it, so those take it from no other name.
+    typed, rivals = {review.search.name for review in reviews if review.search.text}, defaultdict(list)
+    for hit in hits:
+        if hit.counted:
+            rivals[hit.name if hit.name in typed else None].append(hit)
+    settled = [_one_name_a_place(claims) for claims in rivals.values()]
+    counted, lost = ([hit for pair in settled for hit in pair[side]] for side in (0, 1))
 
     names = list(
         dict.fromkeys([*(review.search.name for review in reviews), *sorted(hit.name for hit in named)])

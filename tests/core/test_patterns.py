@@ -10,7 +10,7 @@ from symbrowser.core.patterns import Term, listed, single_word, terms_of
         "Ann, Fort Bo, Cy",
         "Ann\r\nFort  Bo\r\n\r\nCy\r\n",
         "Ann\tFort Bo\tCy",
-        " Ann; Fort Bo;Cy; Ann",
+        ' Ann; Fort Bo;Cy; Ann; ""',
         "Ann\u2028Fort\xa0Bo\nCy",
     ],
 )

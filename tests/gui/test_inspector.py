@@ -123,3 +123,13 @@ def test_zooming_keeps_the_point_under_the_cursor(qtbot):
     )
     assert canvas.scale > 1.5 * scale
     assert canvas.to_scene(cursor).toTuple() == pytest.approx(before.toTuple())
+
+
+def test_a_plots_axis_keeps_its_numbers_when_the_theme_changes(qtbot):
+    from symbrowser.gui.theme import theme
+    from symbrowser.gui.widgets.plot import Plot
+
+    qtbot.addWidget(plot := Plot("Step", "Loss"))
+    plot.setYRange(0.12, 0.2)
+    theme.changed.emit()
+    assert plot.getAxis("left").autoSIPrefixScale == 1

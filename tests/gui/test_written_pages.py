@@ -73,6 +73,7 @@ def test_hits_are_shown_in_their_lines_by_score_or_in_page_order(view, settle):
     assert view.hits.grid.current == 3 and listed(view)[2].verdict
     ask(view, settle, "kitchen")
     assert "“kitchen” was not found" in view.hits.warning.text()
+    assert not listed(view) and view.controller.cursor.hit is None
 
 
 def test_a_pasted_list_becomes_the_legend_in_one_step(view, settle, window):
@@ -107,10 +108,14 @@ def test_a_hits_box_is_adjusted_by_mouse_and_keys_and_undone(view, settle, windo
     assert not view.controller.search.verdicts
 
 
-def test_the_reader_is_taught_from_the_review(view, settle, window):
+def test_the_reader_is_taught_from_the_review(view, settle, window, answer):
     ask(view, settle, "march")
     press(view.hits.grid, "Return")
     window.menus.actions["Teach from accepted hits and names"].trigger()
     settle(window)
     settle(window)
     assert "taught 1 " in window.session.ranker.matcher.state()
+    asked = answer("Cancel")
+    window.menus.actions["Train"].trigger()
+    settle(window)
+    assert "forgets" in asked[0] and "taught 1 " in window.session.ranker.matcher.state()

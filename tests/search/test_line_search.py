@@ -6,10 +6,11 @@ import pytest
 from matplotlib.figure import Figure
 
 import symbrowser
+from symbrowser.cli.main import main
 from symbrowser.core.errors import SymbrowserError
-from symbrowser.core.geometry import Box
+from symbrowser.core.geometry import Box, enclosing
 from symbrowser.search.model import Example, Region, Search
-from tests.search.sheets import LETTER, are_at, boxed, indexed, letter, paper, transcribe
+from tests.search.sheets import LETTER, are_at, boxed, indexed, letter, paper, stamp, transcribe
 from tests.support import save_image
 
 PAGE, WORDS = letter(LETTER)
@@ -126,6 +127,7 @@ def test_a_transcription_is_searched_and_shown_but_never_measured(tmp_path, form
     assert pages.context(0, hit.box)[1:4] == (4, "and the company Zoë", True)
     assert "says" in pages.explain(pages.review(Search(text="zoe")), 0)[0].caption
     assert are_at(counted(pages, "ord*"), boxes_of("orders"), 0.6)
+    assert not counted(pages, "march") and counted(pages.without_given_text(), "march")
     assert not counted(pages, '"zoe"') and not counted(pages.without_given_text(), "zoe")
 
 
@@ -167,3 +169,48 @@ def test_accepted_hits_teach_and_the_project_keeps_what_was_learned(tmp_path):
     again = symbrowser.open_project(tmp_path / "a.symproject")
     assert "taught 2 " in again.index().cutouts.matcher.state()
     assert are_at(counted(again.index(), "regiment"), boxes_of("regiment"), 0.5)
+
+
+def test_a_word_its_part_and_a_phrase_with_it_are_each_counted(tmp_path):
+    legend = [Search(text=text) for text in ("orders", "ord*", "under orders")]
+    totals = symbrowser.count_legend(indexed(tmp_path, PAGE, kind="words"), legend).totals
+    assert totals == {"orders": 3, "ord*": 3, "under orders": 1}
+
+
+def test_nothing_counts_for_an_example_without_letters(tmp_path):
+    stain = np.tile(np.linspace(200, 255, 120).astype(np.uint8), (50, 1))
+    review = indexed(tmp_path, PAGE, kind="words").review(Search((Example(stain),)))
+    assert "No letter" in review.warning and not review.counted()
+
+
+def test_a_script_that_it_cannot_read_is_searched_by_shape(tmp_path):
+    page, rng, signs = (
+        paper(1100, 620),
+        np.random.default_rng(0),
+        ("diode", "lamp", "earth", "stairs", "motor"),
+    )
+    words, places = [rng.choice(signs, 3) for _ in range(6)], []
+    for number in range(30):
+        x, y = 80 + 200 * (number % 5), 70 + 95 * (number // 5)
+        places.append(
+            enclosing([stamp(page, sign, x + 36 * at, y, 34) for at, sign in enumerate(words[number % 6])])
+        )
+    pages = indexed(tmp_path, page, kind="words")
+    assert "cannot make" in pages.cutouts.matcher.state()
+    review = pages.review(boxed(pages, places[0]))
+    assert are_at(review.best(5), places[::6], 0.5) and pages.explain(review, 1)
+    typed = pages.review(Search(text="λόγος"))
+    assert len(typed) and not typed.counted()
+
+
+def test_the_commands_train_and_teach_on_pages(tmp_path, capsys):
+    page = letter(LETTER * 4)
+    save_image(tmp_path / "pages" / "1.png", page[0])
+    transcribe(tmp_path / "pages" / "1.xml", *page, "lines")
+    folder, quick = str(tmp_path / "pages"), ["--set", "rounds=0", "-o", str(tmp_path / "a.symdict")]
+    assert main(["train", folder, *quick]) == 0
+    assert "reader, learned from 20 lines" in capsys.readouterr().err
+    assert main(["teach", folder, *quick]) == 2 and "nothing to learn" in capsys.readouterr().err
+    transcribe(tmp_path / "pages" / "1.xml", page[0], page[1][:4], "lines")
+    assert main(["teach", folder, "--transcriptions", *quick]) == 0
+    assert symbrowser.load_dictionary(tmp_path / "a.symdict").arrays["lessons"] == [1]

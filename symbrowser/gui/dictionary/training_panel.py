@@ -20,8 +20,9 @@ from symbrowser.gui.widgets.controls import (
     tipped,
 )
 from symbrowser.gui.widgets.convergence import Convergence
-from symbrowser.gui.widgets.dialogs import choose_file
+from symbrowser.gui.widgets.dialogs import ask_choice, choose_file
 from symbrowser.gui.widgets.parameter_form import ParameterForm
+from symbrowser.indexing.dictionary import TAUGHT_FROM
 from symbrowser.project.setup import Setup
 
 
@@ -90,12 +91,13 @@ class TrainingPanel(Panel):
             self.seed.setValue(setup.seed)
         if index and setup and not reason:
             source = "Loaded or enriched, and learned" if setup.dictionary else "Learned"
+            source = "Learned" if TAUGHT_FROM in index.dictionary.arrays else source
             images = counted(index.dictionary.images, "line" if index.collection.cut == LINES else "image")
             learned = "" if index.is_provisional else f"{source} from {images}. "
             self._origin.setText(learned + (index.matcher.state() or "It has seen no labels."))
 
     def train(self) -> None:
-        if self._usable(self.train_button):
+        if self._usable(self.train_button) and self._may_forget():
             self._session.build(self._setup(), retrain=True)
 
     def save(self) -> None:
@@ -121,6 +123,12 @@ class TrainingPanel(Panel):
     def load(self) -> None:
         if path := choose_file(self, "Load a dictionary", f"Dictionaries (*{DICTIONARY_SUFFIX})"):
             self._session.load_dictionary(path)
+
+    def _may_forget(self) -> bool:
+        if not (self._session.ranker and TAUGHT_FROM in self._session.ranker.dictionary.arrays):
+            return True
+        text = "Training afresh forgets what the reader was taught. Your verdicts and names stay."
+        return ask_choice(self, "Train", text, ["Train afresh"]) is not None
 
     def _usable(self, control: QWidget) -> bool:
         """The menu reaches these actions too, and then has to be told why not."""

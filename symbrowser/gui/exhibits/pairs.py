@@ -109,7 +109,8 @@ class AlignmentView(ExhibitView[Alignment]):
     def show_exhibit(self, exhibit: Alignment) -> None:
         self._canvas.show_pair(exhibit.query, exhibit.hit, stacked=True)
         shades = ramp(theme.colours.accent, theme.colours.contrast)
-        levels = (255 * (exhibit.costs - exhibit.costs.min()) / max(np.ptp(exhibit.costs), 1e-9)).astype(int)
+        spread = max(np.ptp(exhibit.costs), exhibit.bad_cost, 1e-9)
+        levels = (255 * (exhibit.costs - exhibit.costs.min()) / spread).astype(int)
         below, above = 0.85 * len(exhibit.query), 0.15 * len(exhibit.hit)
         self._canvas.show_links(
             [

@@ -93,6 +93,8 @@ class HitList(Panel):
         self.length.currentIndexChanged.connect(self._follow_cursor)
         for follow in (self._follow_setup, self._follow_answer, self._follow_cursor):
             self.arrangement.currentIndexChanged.connect(follow)
+        for each in self._on_hit:  # or Undo would still go to the typed word
+            each.clicked.connect(lambda: self.grid.setFocus())
         self.grid.picked.connect(lambda slot: controller.cursor.select(int(self.numbers[slot])))
         self.grid.judged.connect(lambda slot, accepted: controller.judge(int(self.numbers[slot]), accepted))
         self.grid.opened.connect(lambda slot: controller.ask_item(self._picture(slot)))
@@ -157,6 +159,9 @@ class HitList(Panel):
 
     def _follow_cursor(self) -> None:
         number = self._controller.cursor.number
+        if self._arrangement == _PAGE_ORDER and number >= 0 and number not in self.numbers:
+            self._controller.cursor.select(int(self.numbers[0]) if len(self.numbers) else -1)
+            return
         if (slot := self._slot_of(number)) != self.grid.current:
             self.grid.select(slot)
         for each in self._on_hit:
@@ -171,7 +176,9 @@ class HitList(Panel):
     def _describe(self) -> None:
         controller, answer = self._controller, self._controller.answer
         finding = controller.finder.busy
-        if answer or controller.finder.failure or finding:
+        if answer and len(answer.review) and not len(self.numbers):
+            empty = "No hit counts. Choose Lines to see the nearest."
+        elif answer or controller.finder.failure or finding:
             empty = controller.finder.failure or (
                 "Searching…" if finding else "Nothing on these pages is like it."
             )

@@ -24,6 +24,8 @@ class Plot(pg.PlotWidget):
         self.setMinimumSize(120, 70)
         self.legend = self.addLegend(offset=(-4, 2), verSpacing=-6)
         self.legend.hide()
+        for side in self._labels:  # only once: asked again, pyqtgraph scales a labelled axis after all
+            self.getAxis(side).enableAutoSIPrefix(False)
         self._restyle()
         theme.changed.connect(self._retheme)
 
@@ -55,7 +57,6 @@ class Plot(pg.PlotWidget):
         self.legend.setBrush(faded(colours.panel, 0.75))
         for side, text in self._labels.items():
             axis = self.getAxis(side)
-            axis.enableAutoSIPrefix(False)
             axis.setPen(colours.faint)
             axis.setTextPen(colours.muted)
             axis.setStyle(maxTickLevel=0 if side == "left" else 1, maxTextLevel=0 if side == "left" else 1)

@@ -32,7 +32,7 @@ class _Rules:
     """The power of the probabilities. Under 1, two readings that share a second guess are more alike."""
     mismatch: float = 0.02
     """The likeness of two quite different letters."""
-    gap: float = 2.5
+    gap: float = 2.9
     space: float = 0.5
     """For a separator that only one of the two has."""
     boundary: float = 4.0

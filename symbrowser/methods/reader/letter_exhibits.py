@@ -17,6 +17,7 @@ from symbrowser.methods.reader.writing import Reading, Writing
 
 _ZOOM = 2
 _STEP = _ZOOM * FRAME
+_MISMATCH = 3.0
 _CUT = 5
 """Rows left out at the top and bottom, which seldom hold the line's own ink."""
 _CLEAR_GLYPH = 30
@@ -65,6 +66,7 @@ def glyph_exhibits(query: tuple[Image, Reading], hit: tuple[Image, Reading], cla
             hit=hit[0],
             links=(np.column_stack([asked_at[path[:, 1]], found_at[path[:, 0]]]) + 0.5) * _STEP,
             costs=costs[path[:, 0], path[:, 1]],
+            bad_cost=_MISMATCH,
         ),
         reading_exhibit(*hit, classes),
         HeatMap(

@@ -27,7 +27,7 @@ _LETTER_PICTURE = (34, 48)
 
 @dataclass(frozen=True)
 class _Rules:
-    sureness: tuple[float, float] = (0.62, 0.72)
+    sureness: tuple[float, float] = (0.66, 0.76)
     """The mean probability of the letters seen, up to which trust is 0 and from which it is 1."""
     fewest_listed: float = 0.12
     """Of the words seen, the share that a list must have to be used."""

@@ -33,6 +33,8 @@ class _Rules:
     """The log-likelihood from which all are."""
     rivalry: float = 0.4
     """The share of the evidence that comes from weighing the term against the lexicon's words."""
+    partial_doubt: float = 1.3
+    """A part has more look-alikes than a word, and no lexicon to tell them by."""
     odds: tuple[float, float, float] = (1.65, 0.65, 2.15)
     """The log-odds of a right hit, from a logistic fit: for the evidence over the root of the number of
     letters, for the logarithm of that number, and for neither."""
@@ -58,6 +60,8 @@ def find_term(term: Term, lines: Ragged, classes: str, lexicon: Lexicon) -> Plac
             words = np.split(spelling.letters, np.flatnonzero(chain.gaps == _OPEN) + 1)
             prior = sum(lexicon.log_prior(word.tolist()) + WORD_COST for word in words)
             evidence += _RULES.rivalry * np.minimum(prior + _rivals(places, lines.values), -evidence)
+        elif term.is_partial:
+            evidence *= _RULES.partial_doubt
         if term.exact:
             spans = zip(places.first.tolist(), places.last.tolist(), strict=True)
             evidence += [_exactness(spelling, lines.values[first : last + 1]) for first, last in spans]

@@ -85,6 +85,11 @@ class Reading:
     """Log-odds."""
 
     @property
+    def sure_letters(self) -> float:
+        """About how many letters are read beyond doubt."""
+        return float((chances_in(self.frames)[:, FIRST_LETTER:].max(axis=1) ** 2).sum())
+
+    @property
     def legibility(self) -> float:
         """Compares readings of one image: high if it is the right way up, and reads as sure letters."""
         letters = chances_in(self.frames)[:, FIRST_LETTER:]

@@ -14,6 +14,10 @@ from symbrowser.core.patterns import WILDCARD, Term
 from symbrowser.methods.reader.alphabet import decomposed, folded
 from symbrowser.search.candidates import Candidates
 
+DOUBTFUL = 0.49
+"""Just under the probability from which a hit counts."""
+_SAME_WORD = 0.35
+"""Of a found box, how much the text's box must cover."""
 _LETTER = r"[\w\u0300-\u036f]"
 
 
@@ -39,6 +43,17 @@ class GivenText:
                 box = enclosing([box for box, _ in parts])
                 found.append((self._pieces[first][0], box, any(estimated for _, estimated in parts)))
         return found
+
+    def doubting(self, found: Candidates) -> Candidates:
+        """Keep from counting what is found in a transcribed line that does not say it."""
+        scores = found.scores.copy()
+        for row in (
+            np.flatnonzero((scores > DOUBTFUL) & ~found.details["given"]).tolist() if self.lines else ()
+        ):
+            line = self.line_at(int(found.positions[row]), Box(*found.boxes[row].tolist()))
+            if line and line[1].is_transcribed:
+                scores[row] *= DOUBTFUL
+        return replace(found, scores=scores)
 
     def line_at(self, position: int, box: Box) -> tuple[int, TextLine] | None:
         """Return the line that holds most of a box, with its number from 0."""
@@ -79,7 +94,7 @@ def with_given(found: Candidates, given: list[tuple[int, Box, bool]]) -> Candida
     for position, box, estimated in given:
         rows = np.flatnonzero((found.positions == position) & ~is_given)
         near = np.array(box) + np.array([-1, 0, 2, 0]) * (box.width // 2) * estimated
-        rows = rows[shared_areas(near, found.boxes[rows]) > 0.5 * found.boxes[rows, 2:].prod(axis=1)]
+        rows = rows[shared_areas(near, found.boxes[rows]) > _SAME_WORD * found.boxes[rows, 2:].prod(axis=1)]
         if len(rows):
             row = rows[found.scores[rows].argmax()]
             boxes[row], scores[row], is_given[row] = boxes[row] if estimated else box, 1.0, True

@@ -33,15 +33,19 @@ class _Rules:
     """Of the letters' forms beside their reading, in one letter of a word and in four or a whole word."""
     inside_a_word: float = 0.02
     """The chance of a boundary, under which an example is a part of a word."""
+    fewest_letters: float = 0.3
     other_sizes: tuple[float, ...] = (0.7, 1.35)
     """Of a cut-out's measured core zone, which clutter and tall letters mislead."""
     traced_readings: int = 3
-    traced_places: int = 6
-    """How many readings of a cut-out, and how many hits of each, are tried as the place that it is from."""
+    traced_letters: int = 50
+    """How many readings of a cut-out are tried for the place that it is from, and how many letters' worth of
+    hits for each: a short word has more look-alikes."""
     same_pixels: float = 0.97
     """The correlation from which a place is that."""
-    own_margins: float = 0.55
+    own_margins: float = 0.75
     """How far hits are boxed as the example was, as opposed to in the usual way."""
+    loosest: float = 0.6
+    """Cores round the example's ink. More is taken for carelessness, and not copied."""
 
 
 _RULES = _Rules()
@@ -56,6 +60,10 @@ class Sought:
     bounded: tuple[bool, bool] = (True, True)
     """Whether a word starts with it, and whether one ends."""
     margins: Margins = USUAL_MARGINS
+
+    @property
+    def has_letters(self) -> bool:
+        return self.reading.sure_letters > _RULES.fewest_letters
 
 
 def read_example(index: LineIndex, store: PageStore, image: Image, place: tuple[int, Box] | None) -> Sought:
@@ -131,11 +139,14 @@ def _in_its_line(index: LineIndex, position: int, box: Box) -> Sought | None:
 def _margins(ends: Array, reaches: Array, own_reaches: Array) -> Margins:
     """Box the hits about as loosely as the example, whose box has these ends and reaches."""
     usual, share = USUAL_MARGINS, _RULES.own_margins
-    end, side = float(ends.clip(-0.7, 2).mean()), float((reaches - own_reaches).clip(-0.1, 1.5).mean())
-    up, down = (reach + side - usual.sides / 2 for reach in usual.least_reach)
-    return Margins(
-        usual.ends + share * (end - usual.ends), usual.sides + share * (side - usual.sides), (up, down)
+    looseness = min(float((reaches - own_reaches).clip(-0.1, 1.5).mean()), _RULES.loosest)
+    end = (
+        (1 - share) * usual.ends
+        + share * float(ends.clip(-0.7, 0.3).mean())
+        + share * max(looseness - 0.1, 0)
     )
+    up, down = (reach + share * (looseness - 0.05) for reach in usual.least_reach)
+    return Margins(end, usual.sides + share * (looseness - usual.sides), (up, down))
 
 
 def _readings(index: LineIndex, image: Image) -> list[tuple[Writing, Reading]]:
@@ -154,11 +165,14 @@ def _readings(index: LineIndex, image: Image) -> list[tuple[Writing, Reading]]:
 
 def _origin(index: LineIndex, store: PageStore, image: Image, reading: Reading) -> tuple[int, Box] | None:
     """Return where on the pages a cut-out was taken from, if that is at one of its best hits."""
-    found = glyphs.find_glyphs(reading.glyphs, index.glyphs, (False, False), 40, 0, _RULES.form_weights[0])
+    most = int(_RULES.traced_letters / np.clip(glyphs.letter_count(reading.glyphs), 2, 8))
+    found = glyphs.find_glyphs(
+        reading.glyphs, index.glyphs, (False, False), 4 * most, 0, _RULES.form_weights[0]
+    )
     places = index.in_frames(Places(found.first, found.last, -1 - found.scores))
     hits, (height, width) = index.candidates(places, USUAL_MARGINS), image.shape
     for position, (x, y, across, down) in zip(
-        hits.positions[: _RULES.traced_places].tolist(), hits.boxes.tolist(), strict=False
+        hits.positions[:most].tolist(), hits.boxes.tolist(), strict=False
     ):
         left, top = max(x + across // 2 - width, 0), max(y + down // 2 - height, 0)
         around = store.crop(position, Box(left, top, 2 * width, 2 * height))

@@ -1,11 +1,13 @@
 """Word search on whole pages with the reader: inside their lines, and in any text that comes with them."""
 
 import copy
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import Self
 
 import numpy as np
+from cachetools import LRUCache
 
 from symbrowser.collection.model import Collection
 from symbrowser.collection.page_text import read_page_text
@@ -24,16 +26,18 @@ from symbrowser.search.cutouts import CutoutSearcher
 from symbrowser.search.feedback import blended
 from symbrowser.search.model import Query, Search
 from symbrowser.search.pages import Context, PageSearcher
-from symbrowser.search.words.given_text import GivenText, with_given
+from symbrowser.search.words.given_text import DOUBTFUL, GivenText, with_given
 from symbrowser.search.words.line_examples import Sought, find_example, likeness, read_example
 from symbrowser.search.words.line_index import LineIndex
 from symbrowser.search.words.page_lines import PageLines
+from symbrowser.search.words.second_opinion import with_readings
 from symbrowser.search.words.word_searcher import WordSearcher
 from symbrowser.synthesis.text import in_print
 
 _LEAST_TRUST = 0.5
 """Below this, whole words are compared by their shape."""
 _SAME_PLACE = 0.6
+_REMEMBERED_EXAMPLES = 64
 
 
 class LineSearcher(PageSearcher):
@@ -60,6 +64,8 @@ class LineSearcher(PageSearcher):
         by_name = store.manifest.position_by_name
         texts = read_page_text(collection, progress)
         self.text = GivenText({by_name[name]: own for name, own in texts.items() if name in by_name})
+        self._examples: LRUCache[object, Sought] = LRUCache(_REMEMBERED_EXAMPLES)
+        self._lock = threading.Lock()
         self._by_shape = by_shape() if self.index.model.first_trust < _LEAST_TRUST else None
 
     @property
@@ -111,21 +117,23 @@ class LineSearcher(PageSearcher):
         progress("Searching pages", 0, 1)
         terms = terms_of(query.text) if query.text else []
         given = self.text.find(terms)
-        if shapes := self._shapes_for(query):
+        read = [find_example(self.index, it) for it in self._sought(query)]
+        if (shapes := self._shapes_for(query)) is None:
+            found = _merged(read + ([self.index.find_terms(terms)] if terms else []))
+        else:
             try:
                 found = shapes.find_all(query, progress)
             except SymbrowserError:  # no font has the text, or it is a part of a word
                 if not given:
                     raise
-                found = Candidates.of(
-                    np.zeros(0, int), np.zeros((0, 4), int), np.zeros(0), word=np.zeros(0, int)
-                )
-        else:
-            found = _merged(
-                [find_example(self.index, it) for it in self._sought(query)]
-                + ([self.index.find_terms(terms)] if terms else [])
-            )
-        yield with_given(found, given)
+                nothing = np.zeros(0, int)
+                found = Candidates.of(nothing, np.zeros((0, 4), int), np.zeros(0), word=nothing)
+            if read:
+                found = with_readings(found, _merged(read), query.examples[0])
+            else:  # a likeness to renderings is no probability, so none counts without a look
+                found = replace(found, scores=DOUBTFUL * found.scores.clip(max=1))
+        found = with_given(found, given)
+        yield found if read else self.text.doubting(found)
 
     def _sought(self, query: Query) -> Iterator[Sought]:
         for example in Search.of(query).examples:
@@ -136,7 +144,12 @@ class LineSearcher(PageSearcher):
                 else []
             )
             unchanged = (it for it in places if np.array_equal(self.store.crop(*it), image))
-            yield read_example(self.index, self.store, image, next(unchanged, None))
+            place = next(unchanged, None)
+            with self._lock:
+                if (example.digest, place) not in self._examples:
+                    self._examples[example.digest, place] = read_example(self.index, self.store, image, place)
+                sought = self._examples[example.digest, place]
+            yield sought
 
     def _likeness(self, query: Query, found: Candidates, row: int) -> Array:
         if shapes := self._shapes_for(query):
@@ -170,9 +183,11 @@ class LineSearcher(PageSearcher):
         )
 
     def _gives_probabilities(self, query: Query) -> bool:
-        return self._shapes_for(query) is None
+        return not (query.examples and self._by_shape)
 
     def _warning(self, query: Query) -> str | None:
+        if query.examples and not self._by_shape and not any(it.has_letters for it in self._sought(query)):
+            return "No letter can be read in this example, so no hit counts by itself. Box some writing."
         if self.reads(query) and not self.text.lines and not self.index.matcher.reads(terms_of(query.text)):
             return "The reader does not know all of these letters. Box an example, or teach it the alphabet."
         return None

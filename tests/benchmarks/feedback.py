@@ -12,7 +12,7 @@ from symbrowser.evaluation.judgement import judge_cutouts, judge_pages
 from symbrowser.evaluation.metrics import curve_of
 from symbrowser.search.counting import questions_of
 from symbrowser.search.model import Example, Search
-from tests.benchmarks.measure import Row
+from tests.benchmarks.measure import Row, shape_method
 
 VERDICTS = 5
 QUERIES = 100
@@ -32,11 +32,14 @@ def run(data):
 
 def trial_on(collection, part):
     if part == "pages":
-        index, truth = symbrowser.index_pages(collection), symbrowser.read_boxes(collection)
+        index, truth = (
+            symbrowser.index_pages(collection, shape_method(collection)),
+            symbrowser.read_boxes(collection),
+        )
         trial = plan_page_trial(index, truth, max_queries=PAGE_QUERIES)
         searches = [trial.search_for(probe, index) for probe in trial.probes]
         return index, searches, lambda review: judge_pages(review, truth, exact=True)
-    index = symbrowser.build_index(collection, kind=part)
+    index = symbrowser.build_index(collection, "dense-word" if part == "words" else None, kind=part)
     chosen = np.random.default_rng(0).permutation(len(index.items))[:QUERIES]
     return index, [Search((Example.of_item(index.items[at]),)) for at in chosen], judge_cutouts
 

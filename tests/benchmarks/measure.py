@@ -19,6 +19,13 @@ class Row(NamedTuple):
     unit: str
 
 
+def shape_method(pages):
+    """The reader has a topic of its own, so the others measure written pages with dense-word."""
+    from symbrowser.search.building import guess_page_kind
+
+    return "dense-word" if guess_page_kind(pages) == "words" else None
+
+
 def best_seconds(action, repeats=3):
     """Return the shortest wall time of several runs, after one that warms caches and kernels."""
     action()

@@ -18,7 +18,7 @@ from symbrowser.search.building import index_pages
 from symbrowser.search.candidates import Candidates, one_per_place
 from symbrowser.search.counting import count_legend
 from symbrowser.search.review import Review
-from tests.benchmarks.measure import Row, seconds
+from tests.benchmarks.measure import Row, seconds, shape_method
 
 QUERIES = 40
 TIMED_QUERIES = 8
@@ -42,7 +42,7 @@ def run(data):
 def measure(folder):
     collection, name = open_collection(folder), folder.name
     start = time.perf_counter()
-    index = index_pages(collection)
+    index = index_pages(collection, shape_method(collection))
     pages, truth = len(index.items), read_boxes(collection)
     yield Row(f"{name}: indexing", (time.perf_counter() - start) / pages, "s a page")
 

@@ -75,6 +75,11 @@ def test_it_adapts_without_labels_can_be_cancelled_and_is_saved(tmp_path):
     stale = replace(dictionary, arrays={**dictionary.arrays, "eye": np.array([1])})
     with pytest.raises(SymbrowserError, match="another release"):
         symbrowser.build_index(collection, dictionary=stale)
+    looped = replace(
+        dictionary, arrays={**dictionary.arrays, "lexicon skips": 0 * dictionary.arrays["lexicon skips"]}
+    )
+    with pytest.raises(SymbrowserError, match="damaged"):
+        symbrowser.build_index(collection, dictionary=looped)
 
 
 def test_what_it_cannot_read_is_ranked_by_shape_alone(symbols_folder):

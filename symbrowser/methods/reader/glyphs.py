@@ -20,6 +20,8 @@ LOOK_SIZE = 32
 _LOOK, _LETTERS = slice(4, 4 + LOOK_SIZE), slice(4 + LOOK_SIZE, None)
 _FULL = 127
 _SIGNATURE_ZONES = np.array([(zone + 0.5, count) for count in (1, 2, 4) for zone in range(count)])
+_NEW_LETTER = 5 * STEPS_A_NAT
+"""The cost of a word's ending one frame later, if that frame holds another letter."""
 _GLYPHS_A_TASK = 20_000
 
 
@@ -53,10 +55,9 @@ def glyphs_of(outputs: Array, hidden: Array, frames: Array) -> tuple[Array, Arra
     places = np.flatnonzero(mass >= min(_RULES.faintest, mass.max()))
     parted = np.diff(np.cumsum(fresh[:, SPACE:FIRST_LETTER].sum(axis=1))[places], prepend=np.inf).clip(0, 1)
     # A letter may last into the next frame, and its word can end only after that.
+    after = np.minimum(places + 1, len(frames) - 1)
     closes = np.minimum(
-        frames[places, columns.CLOSES],
-        frames[np.minimum(places + 1, len(frames) - 1), columns.CLOSES]
-        + STEPS_A_NAT * 5 * mass[np.minimum(places + 1, len(frames) - 1)],
+        frames[places, columns.CLOSES], frames[after, columns.CLOSES] + _NEW_LETTER * mass[after]
     )
     looks = (hidden[places] - shipped_head()["look mean"]) @ shipped_head()["look axes"].astype(np.float32)
     vectors = (unit_rows(looks), unit_rows(fresh[places, FIRST_LETTER:] ** _RULES.sharpness))

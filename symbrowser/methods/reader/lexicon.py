@@ -59,6 +59,20 @@ class Lexicon:
     def __bool__(self) -> bool:
         return len(self._tree[0]) > 0
 
+    def is_sound(self, classes: int) -> bool:
+        """The search checks no bounds, and the tree may have come from anyone's file."""
+        letters, depths, skips, priors = self._tree
+        nodes = np.arange(len(letters))
+        if not (
+            letters.shape == depths.shape == skips.shape == nodes.shape and priors.shape == (len(nodes), 2)
+        ):
+            return False
+        return bool(
+            (
+                (letters > 0) & (letters < classes) & (depths > 0) & (depths <= _LONGEST) & (skips > nodes)
+            ).all()
+        )
+
     @staticmethod
     def arrays_of(frequencies: Mapping[str, float], alphabet: str) -> dict[str, Array]:
         nodes: list[tuple[int, int, float]] = []

@@ -27,7 +27,7 @@ from symbrowser.methods.reader.reader_matcher import (
     has_shapes,
     similar_readings,
 )
-from symbrowser.methods.reader.writing import Model, Writing
+from symbrowser.methods.reader.writing import Model, Writing, model_of
 
 _CANDIDATES_A_NEIGHBOUR = 3
 
@@ -93,7 +93,7 @@ class Reader(ShapeParameters, Method[Described]):
         return {**shapes, **adapt(writings[: len(sample)], taught, Model(start or {}), **options)}  # type: ignore[arg-type]
 
     def encode(self, features: Sequence[Described], dictionary: Arrays) -> Codes:
-        model = Model(dictionary)
+        model = model_of(dictionary)
         readings = [model.read(it.writing, cut_out=not self.reads_lines) for it in features]
         codes = {
             "frames": Ragged.of([reading.frames for reading in readings]),

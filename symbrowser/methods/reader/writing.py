@@ -1,10 +1,12 @@
 """A word or a line as the reader is given it, and a reader with its dictionary."""
 
+import threading
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 
 import cv2
 import numpy as np
+from cachetools import LRUCache, cached
 
 from symbrowser.core.arrays import Array, Arrays, Image
 from symbrowser.core.digests import digest_of
@@ -19,16 +21,16 @@ from symbrowser.features.text_strips import (
     stroke_period,
     zone_of,
 )
-from symbrowser.methods.reader.alphabet import FIRST_LETTER, LATIN, UPSIDE_DOWN
+from symbrowser.methods.reader.alphabet import FIRST_LETTER, LATIN, LETTER_OUTPUTS, UPSIDE_DOWN
 from symbrowser.methods.reader.frames import chances_in, frames_of
 from symbrowser.methods.reader.glyphs import glyphs_of
-from symbrowser.methods.reader.head import Head, shipped_head
+from symbrowser.methods.reader.head import NAMES, Head, shipped_head
 from symbrowser.methods.reader.lexicon import Lexicon
 from symbrowser.methods.reader.line_finder import LINE_CORE
 from symbrowser.methods.reader.networks import see
 
 _TALLEST, _LONGEST = 160, 12_000
-"""Pixels. A larger cut-out is reduced first, and a strip is squeezed to this length."""
+"""Pixels. A larger cut-out is reduced first."""
 
 
 @dataclass(frozen=True)
@@ -115,9 +117,10 @@ class Model:
 
     @cached_property
     def lexicon(self) -> Lexicon:
-        return Lexicon(
-            self.dictionary if "lexicon skips" in self.dictionary else Lexicon.arrays_of({}, LATIN)
-        )
+        lexicon = Lexicon(self.dictionary if "eye" in self.dictionary else Lexicon.arrays_of({}, LATIN))
+        if not lexicon.is_sound(len(self.head.weights[NAMES[-1]]) - LETTER_OUTPUTS.start):
+            raise SymbrowserError("The dictionary's word list is damaged. Train a new one.")
+        return lexicon
 
     @property
     def classes(self) -> str:
@@ -155,6 +158,12 @@ class Model:
         return Reading(
             frames, *glyphs_of(done.outputs, done.hidden, frames), float(done.outputs[:, UPSIDE_DOWN].mean())
         )
+
+
+@cached(LRUCache(2), key=id, lock=threading.Lock())
+def model_of(dictionary: Arrays) -> Model:
+    """Unpacking the weights takes as long as reading a word. A model keeps its dictionary, and so its id."""
+    return Model(dictionary)
 
 
 @cache

@@ -42,7 +42,7 @@ def run(arguments: Namespace) -> None:
                 progress.note(f"{name}: {review.warning}")
             if not (arguments.top or review.counts.any()):
                 rest = " No hit reaches the threshold; --top lists the best of the rest." * bool(len(review))
-                progress.note(f"{name}: not found.{rest}")
+                progress.note(f"{name}: {'not found' if review.is_hopeless else 'no sure hit'}.{rest}")
     this.finish(Results(this.searcher, hits, questions, names=[name for name, _ in named]))
     listed = (hit for hit in hits if arguments.top or hit.counted)
     rows = ((hit.name, hit.rank, hit.page, *(hit.box or ()), round(hit.score, 6)) for hit in listed)

@@ -18,6 +18,7 @@ _PIXELS = 20_000_000
 """Looking stops once this many are decoded and there are three images to vote."""
 _GLANCE = 1000
 _SCAN_SIDE = 1500
+_FEWEST_RULES = 8
 
 
 @dataclass(frozen=True)
@@ -117,7 +118,7 @@ def _traits_of(image: Image) -> _Traits | None:
     ink, extent, area = ink[y : y + height, x : x + width], max(width, height), cv2.countNonZero(ink)
     across, down = (np.count_nonzero(np.diff(np.pad(ink, 1), axis=axis)) / 2 for axis in (1, 0))
     stroke_length = (across + down) * np.pi / 4  # by Crofton's formula
-    _, parts, statistics, _ = cv2.connectedComponentsWithStats(ink)
+    _, parts, statistics, _ = cv2.connectedComponentsWithStats(_without_ruling(ink))
     sides, areas = statistics[1:, 2:4].max(axis=1), statistics[1:, cv2.CC_STAT_AREA]
     middle = parts[height // 6 : height - height // 6, width // 6 : width - width // 6]
     middle = middle[middle > 0] - 1
@@ -131,6 +132,21 @@ def _traits_of(image: Image) -> _Traits | None:
         marks=int(marks.sum()),
         in_marks=float((sides[middle] < extent / 6).sum() / max(len(middle), 1)),
     )
+
+
+def _without_ruling(ink: Image) -> Image:
+    """Ruled lines would join all the words on them. Squared paper stays, since it is as often drawn on."""
+    rules = _ruling(ink)
+    return ink if rules is None or _ruling(np.ascontiguousarray(ink.T)) is not None else ink & ~rules
+
+
+def _ruling(ink: Image) -> Image | None:
+    """Return the level lines if they are many, thin and evenly spaced, as staves and wires are not."""
+    run = np.ones((1, ink.shape[1] // 8 | 1), np.uint8)
+    rules = cv2.morphologyEx(cv2.dilate(ink, np.ones((3, 5), np.uint8)), cv2.MORPH_OPEN, run, borderValue=0)
+    gaps = np.diff(np.flatnonzero(np.diff((rules.mean(axis=1) > 0.4).astype(int)) > 0))
+    is_even = len(gaps) >= _FEWEST_RULES and np.mean(np.abs(gaps / np.median(gaps) - 1) < 0.15) > 0.87
+    return rules if is_even and rules.mean() < 0.25 and np.median(gaps) > len(ink) / 60 else None
 
 
 def _symmetry(ink: Image) -> float:

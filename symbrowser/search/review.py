@@ -16,6 +16,8 @@ from symbrowser.indexing.manifest import Manifest
 from symbrowser.search.candidates import Candidates
 from symbrowser.search.model import Region, Remark, Search
 
+_FAINT_HOPE = 0.2
+"""Of the threshold."""
 _DOUBTFUL = 10
 """How many hits below the threshold are worth a look: about a row or two of cards."""
 
@@ -161,6 +163,11 @@ class Review:
         marked = self.marked()
         others = np.setdiff1d(np.arange(min(len(marked) + _DOUBTFUL, len(self))), marked)
         return self.hits(np.union1d(marked, others[:_DOUBTFUL]))
+
+    @property
+    def is_hopeless(self) -> bool:
+        """Whether nothing counts, and nothing comes near the threshold either."""
+        return not self.counts.any() and self.scores.max(initial=0) < _FAINT_HOPE * self.threshold
 
     def per_page(self) -> Array:
         return np.bincount(self.candidates.positions[self.counts], minlength=len(self.manifest.items))

@@ -7,6 +7,8 @@ from symbrowser.samples.catalogue import write_sample
 from symbrowser.samples.symbol_sample import draw_symbol
 from symbrowser.synthesis.text import render_word
 from tests.collection.drawing import save, write
+from tests.search.sheets import LETTER, letter
+from tests.support import save_image
 
 
 def guesses(folder):
@@ -49,3 +51,14 @@ def test_a_written_page_on_a_dark_table(tmp_path):
 def test_unreadable_images_are_left_for_indexing_to_report(tmp_path):
     write(tmp_path / "a.png", "")
     assert guesses(tmp_path) == ("symbols", False)
+
+
+def test_writing_on_ruled_paper_is_words(tmp_path):
+    page, words = letter(LETTER * 3)
+    first, last = (
+        int((255.0 - box.crop(page)).sum(axis=1).argmax()) + box.y for _, box in (words[0], words[-3])
+    )
+    for y in np.linspace(first, last, 15).astype(int):
+        page[y + 6 : y + 8, 20:-20] = 60
+    save_image(tmp_path / "1.png", page)
+    assert guess_kind(open_collection(tmp_path)) == "words"

@@ -15,7 +15,7 @@ from symbrowser.search.pages import Context, PageSearcher
 from symbrowser.search.review import Status
 
 LINE_ASPECT = 10
-_PALENESS = 0.5
+_PALENESS = 0.65
 """Of the ink around a hit in its line."""
 _STATUSES = {
     Status.AUTOMATIC: "Counted: it reaches the threshold",

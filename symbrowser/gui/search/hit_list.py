@@ -196,7 +196,8 @@ class HitList(Panel):
             "The search was stopped before the last page." if stopped else answer and answer.review.warning
         )
         if answer and answer.complete and not warning and _is_not_found(answer):
-            warning = f"“{answer.review.search.text}” was not found." + " These come nearest." * bool(
+            outcome = "was not found" if answer.review.is_hopeless else "has no sure hit"
+            warning = f"“{answer.review.search.text}” {outcome}." + " These come nearest." * bool(
                 len(self.numbers)
             )
         self.warning.setText(warning or "")

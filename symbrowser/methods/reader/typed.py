@@ -1,7 +1,7 @@
 """Finds a typed term in readings, and says how probable each place is."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice, product
 
 import numpy as np
@@ -33,8 +33,8 @@ class _Rules:
     """The log-likelihood from which all are."""
     rivalry: float = 0.4
     """The share of the evidence that comes from weighing the term against the lexicon's words."""
-    partial_doubt: float = 1.3
-    """A part has more look-alikes than a word, and no lexicon to tell them by."""
+    partial_doubt: float = 1.0
+    """A short part has more look-alikes than a word, and no lexicon to tell them by."""
     odds: tuple[float, float, float] = (1.65, 0.65, 2.15)
     """The log-odds of a right hit, from a logistic fit: for the evidence over the root of the number of
     letters, for the logarithm of that number, and for neither."""
@@ -61,7 +61,7 @@ def find_term(term: Term, lines: Ragged, classes: str, lexicon: Lexicon) -> Plac
             prior = sum(lexicon.log_prior(word.tolist()) + WORD_COST for word in words)
             evidence += _RULES.rivalry * np.minimum(prior + _rivals(places, lines.values), -evidence)
         elif term.is_partial:
-            evidence *= _RULES.partial_doubt
+            evidence *= 1 + _RULES.partial_doubt / len(spelling)
         if term.exact:
             spans = zip(places.first.tolist(), places.last.tolist(), strict=True)
             evidence += [_exactness(spelling, lines.values[first : last + 1]) for first, last in spans]
@@ -75,13 +75,17 @@ def probabilities(log_odds: Array) -> Array:
 
 def letter_places(term: Term, frames: Array, classes: str) -> tuple[Spelling, Array, Array]:
     """Return the typed letters, with the frame and the probability of each in a place that was found."""
-    chances = chances_in(frames)
-    spellings = [_chain_of(text, classes)[0] for text in _spellings(term)]
+    start, stop, best = 0, len(frames), -np.inf
+    spelling = _chain_of(term.text, classes)[0]
+    for other, chain in (_chain_of(text, classes) for text in _spellings(term)):
+        found = find_chain(replace(chain, floor=0), Ragged.of([frames]), CHANCES).best(1, np.inf)
+        if len(found.scores) and found.scores[0] > best:
+            spelling, start, stop, best = other, found.first[0], found.last[0] + 1, found.scores[0]
+    chances = chances_in(frames[start:stop])
     passing = chances.copy()
-    passing[:, BLANK] = 1 if term.is_partial else chances[:, :FIRST_LETTER].sum(axis=1)
-    spelling = max(spellings, key=lambda it: occupancy(passing, it.letters)[1])
+    passing[:, BLANK] = chances[:, :FIRST_LETTER].sum(axis=1) + term.is_partial * 0.1
     places = occupancy(passing, spelling.letters)[0].argmax(axis=0)
-    return spelling, places, chances[places, spelling.letters]
+    return spelling, start + places, chances[places, spelling.letters]
 
 
 def _spellings(term: Term) -> list[str]:

@@ -35,6 +35,7 @@ class _Rules:
     taught_copies: int = 40
     """Of each taught writing, at most."""
     taught_rounds: int = 10
+    rounds_after_teaching: int = 2
     fewest_letters: int = 600
     """With fewer, the reader would only learn its own mistakes by heart."""
     shares: tuple[float, float] = (0.5, 0.85)
@@ -60,6 +61,7 @@ def adapt(
     classes = _with_letters_of(start.classes, [text for _, text in taught])
     tuner = Tuner(_widened(start.head, len(classes) - len(start.classes)), rng)
     count = int(np.searchsorted(np.cumsum([it.frame_count for it in writings]), _RULES.read_frames)) + 1
+    rounds = min(rounds, _RULES.rounds_after_teaching) if taught else rounds
     stage = "Teaching the reader" if taught else "Adapting the reader"
     whole = CombinedProgress(progress, stage, 1 + _RULES.taught_rounds * bool(taught) + rounds)
     sample = Sample([writings[n] for n in rng.permutation(len(writings))[:count]], classes, whole)

@@ -18,17 +18,13 @@ from symbrowser.methods.reader.writing import Reading, Writing
 _ZOOM = 2
 _STEP = _ZOOM * FRAME
 _MISMATCH = 3.0
-_CUT = 5
-"""Rows left out at the top and bottom, which seldom hold the line's own ink."""
 _CLEAR_GLYPH = 30
 """Of 127: fainter glyphs would only clutter a picture."""
 
 
 def picture_of(writing: Writing, reading: Reading) -> Image:
     """Return the writing as the reader is given it, enlarged, with a whole number of columns to a frame."""
-    return ink_image(
-        cv2.resize(writing.strip(_ZOOM), (len(reading.frames) * _STEP, _ZOOM * HEIGHT))[_CUT:-_CUT]
-    )
+    return ink_image(cv2.resize(writing.strip(_ZOOM), (len(reading.frames) * _STEP, _ZOOM * HEIGHT)))
 
 
 def part_of(picture: Image, reading: Reading, frames: slice) -> tuple[Image, Reading]:
